@@ -18,7 +18,7 @@
  *    first block.
  */
 #define CX2_WQE_BLOCK_SHIFT	6
-#define CX2_WQE_BLOCK		(1U << CX2_WQE_BLOCK_SHIFT)
+#define CX2_WQE_BLOCK		64
 #define CX2_WQE_PREFETCH_BYTES	2048
 
 /* Verbs queues stamp every block of a WQE but the first with all ones. */
@@ -28,7 +28,7 @@
 
 /* Segments, and the size in the control segment, come in 16-byte units. */
 #define CX2_WQE_UNIT_SHIFT	4
-#define CX2_WQE_UNIT		(1U << CX2_WQE_UNIT_SHIFT)
+#define CX2_WQE_UNIT		16
 
 /* BlueFlame copies whole blocks, and no more than this. */
 #define CX2_WQE_BLUEFLAME_MAX	256
