@@ -71,7 +71,7 @@ struct mt_port {
 	int num;
 	enum mt25408_link type;		/* from the last kind of SET_PORT */
 	enum mt25408_link peer;
-	unsigned int gbps;		/* the lower of the board's and the peer's */
+	u8 peer_speed, peer_width;	/* as given to set_peer() */
 	bool open;			/* between INIT_PORT and CLOSE_PORT */
 	bool link;			/* open, and facing its own kind */
 	bool congested;
@@ -92,7 +92,6 @@ struct mt_port {
 
 	bool configured;		/* SET_PORT has named the type */
 	bool pulled;			/* a fault holds the link down */
-	unsigned int peer_gbps;
 	GQueue stalled;			/* numbers of the QPs that wait for the wire */
 };
 
@@ -154,10 +153,12 @@ void mt_ib_create(struct mt25408 *card);
 void mt_ib_destroy(struct mt25408 *card);
 /* The chip was reset. Its QPs have already gone to RESET and its ports have closed. */
 void mt_ib_reset(struct mt25408 *card);
-/* type, open, link, gbps or one of SET_PORT's values may have changed. */
+/* type, open, link, the peer's rate or one of SET_PORT's values may have changed. */
 void mt_ib_port_changed(struct mt_port *port);
 /* A packet from an InfiniBand link, or a whole RoCE frame from an Ethernet one. */
 void mt_ib_receive(struct mt_port *port, const u8 *packet, size_t len);
+/* host.wire_sync() has finished. */
+void mt_ib_synced(struct mt_port *port);
 /*
  * After every transition of a QP that is not qp->ethernet, and before any
  * flush. In ERROR, SQER and RESET, forget every mt_wqe. In ERROR, complete a

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The model of the card: build/libmt25408.so.
 
-CARD_SOURCES := $(wildcard firmware/card/*.c firmware/card/*/*.c)
+CARD_SOURCES := $(wildcard firmware/card/*.c firmware/card/*/*.c firmware/wire/*.c)
 CARD_OBJECTS := $(CARD_SOURCES:%.c=build/%.o)
 CARD_CFLAGS = -std=gnu11 -O2 -g -fPIC -fvisibility=hidden -Wall -Wextra -Werror \
 	-Wno-unused-parameter -Wno-sign-compare -Wno-missing-field-initializers \
-	-Wmissing-prototypes -Ifirmware/card $(shell pkg-config --cflags glib-2.0)
+	-Wmissing-prototypes -Ifirmware/card -Ifirmware/wire $(shell pkg-config --cflags glib-2.0)
 
-build/firmware/card/%.o: firmware/card/%.c
+build/firmware/%.o: firmware/%.c
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
 	@$(CC) $(CARD_CFLAGS) -MMD -MP -c -o $@ $<

@@ -50,8 +50,14 @@ struct mt25408_host {
 	 */
 	bool (*wire_out)(void *opaque, int port, const void *packet, size_t len);
 
-	/* What the port now tries to speak; NONE while it is closed. */
-	void (*port_mode)(void *opaque, int port, enum mt25408_link mode);
+	/* What the port now tries to speak, and its best lane speed; NONE while it is closed. */
+	void (*port_mode)(void *opaque, int port, enum mt25408_link mode, unsigned int speed);
+
+	/*
+	 * Optional. Calls wire_synced() later, once every reply to what the
+	 * port has sent so far has had its chance to arrive.
+	 */
+	void (*wire_sync)(void *opaque, int port);
 
 	/* The driver broke a rule. The card also keeps these for "violations". */
 	void (*violation)(void *opaque, const char *message);
@@ -84,13 +90,14 @@ struct mt25408_ops {
 	void (*timer)(struct mt25408 *card);
 
 	/*
-	 * What the port is wired to, and the best rate of that in Gb/s. There
-	 * is a link while this agrees with port_mode().
+	 * What the port is wired to, with its best lane speed (in units of
+	 * 2.5 Gb/s) and lanes. There is a link while this agrees with port_mode().
 	 */
 	void (*set_peer)(struct mt25408 *card, int port, enum mt25408_link peer,
-			 unsigned int gbps);
+			 unsigned int speed, unsigned int width);
 	void (*wire_in)(struct mt25408 *card, int port, const void *packet, size_t len);
 	void (*wire_ready)(struct mt25408 *card, int port);
+	void (*wire_synced)(struct mt25408 *card, int port);
 
 	/*
 	 * Runs one line of text ("help" lists the commands). Returns one JSON
