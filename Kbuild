@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-only
+obj-m := mlx_cx2.o
+
+ccflags-y := -I$(src)/include -I$(src)/drivers
+
+mlx_cx2-y := drivers/main.o
+
+# Each list adds to mlx_cx2-y, with paths from the top of the tree.
+include $(wildcard $(src)/drivers/*/*.mk)
+
+# The unit tests go only into a kernel that can run them.
+mlx_cx2-$(CX2_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/tests/unit/*.c))
