@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The width and per-lane speed of a link. */
+#ifndef FABRIC_RATE_H
+#define FABRIC_RATE_H
+
+#include "table.h"
+
+enum speed {
+	SPEED_UNKNOWN, SPEED_SDR, SPEED_DDR, SPEED_QDR, SPEED_FDR10, SPEED_FDR, SPEED_EDR,
+	SPEED_HDR, SPEED_NDR, SPEED_XDR, SPEED_COUNT
+};
+
+/* Zero in either member means that it is not known. */
+struct rate {
+	int width;
+	enum speed speed;
+};
+
+/* Takes 4x-10G, 4xQDR, 4x QDR, QDR and the like. */
+bool rate_parse(const char *spelling, struct rate *rate);
+
+/* As rate_parse(), for a cell that may be empty. Dies on anything else. */
+struct rate rate_field(const struct record *record, int field);
+
+/* What a link between ports of these two rates can do. */
+struct rate rate_min(struct rate a, struct rate b);
+
+double rate_gbps(struct rate rate);
+const char *speed_name(enum speed speed);
+const char *rate_name(struct rate rate);	/* "4x QDR" */
+const char *rate_cell(struct rate rate);	/* "4x-10G" */
+
+#endif
