@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PYTHON := /usr/bin/python3
+LAB := PYTHONPATH=$(CURDIR)/tools $(PYTHON) -m
+
+.PHONY: module demo test soak lint clean help lab-packages
+
+module:
+	@test -e "$(KDIR)/Makefile" || { echo "No kernel headers in $(KDIR):" \
+		"install linux-headers-$$(uname -r), or set KDIR." >&2; exit 1; }
+	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" modules
+
+help:
+	@echo "make [KDIR=...]  build mlx_cx2.ko"
+	@echo "make cx2ctl      build build/cx2ctl"
+	@echo "make install     install the driver and cx2ctl; make deb packages them"
+	@echo "make demo        show the driver at work in two emulated blades"
+	@echo "make test        lint and test; TESTS=... gives pytest other arguments"
+	@echo "make soak        run the long tests"
+	@echo "make lint        run only the linters"
+	@echo "make bench       measure against the stock driver"
+
+# The lab is written in Python, and installs the rest of what it needs itself.
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
+$(PYTHON):
+	$(AS_ROOT) apt-get update
+	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive \
+		apt-get install --yes --no-install-recommends python3
+
+lab-packages: | $(PYTHON)
+	@tools/cx2lab packages
+
+demo: lab-packages
+	@$(LAB) lab.demo
+
+PYTEST = $(PYTHON) -m pytest --numprocesses 2 --dist loadfile
+
+test: lab-packages
+	@tools/cx2lab prepare
+	@tools/cx2lab prepare --kernel debug
+	@$(PYTEST) -m "not soak" $(TESTS)
+
+soak: lab-packages
+	@tools/cx2lab prepare --kernel debug
+	@$(PYTEST) -m soak $(TESTS)
+
+lint: lab-packages
+	@$(PYTEST) --dist load tests/lint
+
+clean:
+	rm -rf build mlx_cx2.ko mlx_cx2.mod* mlx_cx2.o .module-common.o .*.cmd \
+		Module.symvers modules.order
+	find drivers tests \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
+
+include $(wildcard firmware/*.mk firmware/*/*.mk tools/*/*.mk tests/*/*.mk)

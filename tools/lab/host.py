@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the lab needs of the machine that it runs on."""
+
+import functools
+import os
+import platform
+
+from . import apt
+from .cache import CACHE, call, locked, step
+from .errors import LabError
+
+AS_ROOT = ("sudo",) if os.geteuid() else ()
+SUPPORTED = ("debian", "12", "x86_64")
+
+
+def check_supported() -> None:
+    release = platform.freedesktop_os_release()
+    found = (release["ID"], release.get("VERSION_ID"), platform.machine())
+    if found != SUPPORTED:
+        raise LabError("the lab needs Debian 12 on x86_64, and this is "
+                       f"{release['PRETTY_NAME']} on {platform.machine()}; "
+                       "a debian:12 container will do")
+
+
+def _missing_packages() -> list[str]:
+    installed = call("dpkg-query", "--show", "--showformat",
+                     "${db:Status-Status} ${Package}\n").splitlines()
+    return sorted(set(apt.listed("host")) - {
+        line.split()[1] for line in installed if line.startswith("installed ")})
+
+
+@functools.cache
+def prepare() -> None:
+    """Install the packages that the host lists name and the host lacks."""
+    check_supported()
+    if not _missing_packages():
+        return
+    with locked(CACHE / "host"):
+        apt_get = (*AS_ROOT, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get",
+                   "-oDPkg::Lock::Timeout=600")
+        if missing := _missing_packages():
+            step("reading the host's package lists", *apt_get, "update")
+            step(f"installing on the host: {' '.join(missing)}", *apt_get,
+                 "install", "--yes", "--no-install-recommends", *missing)
