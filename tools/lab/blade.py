@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A running blade: a QEMU guest, its cards and its driver."""
 
+import re
 import shlex
 import shutil
 import socket
@@ -17,8 +18,11 @@ from .spec import BladeSpec
 
 LIVENESS_SECONDS = 0.5
 CONDITION_TIMEOUT = 120.0
+LOG_TIMEOUT = 20.0
 # The kernel prints this only when no kdump kernel takes over.
 PANIC = "---[ end Kernel panic"
+# Registers and stale stack entries would push a crash's cause off the screen.
+DUMP_NOISE = re.compile(r"^\[.*?\] +(\? |Code: |(R[A-D0-9S]\w|[CF]S|CR2): ).*\n", re.M)
 
 RDMA_MODULES = "ib_uverbs ib_umad rdma_ucm"
 # A blade has no udev, which would load stock's upper modules.
@@ -47,7 +51,7 @@ class Blade:
         # How much of the console has been searched for warnings.
         self.console_checked = 0
         self._log = folder / f"{self.name}.log"
-        self._installed = False
+        self.installed = False
 
         ours, theirs = socket.socketpair()
         with theirs:
@@ -78,8 +82,16 @@ class Blade:
     def alive(self) -> bool:
         return self._qemu.poll() is None and PANIC not in self.console
 
+    def log_tail(self) -> str:
+        """Return the end of the kernel's log, or of a stuck guest's console."""
+        try:
+            return tail(self.run("dmesg", timeout=LOG_TIMEOUT).stdout)
+        except LabError:
+            return tail(self.console)
+
     def _last_words(self) -> str:
-        return (f"{self.name}'s console ends:\n{tail(self.console)}\n"
+        console = DUMP_NOISE.sub("", self.console)
+        return (f"{self.name}'s console ends:\n{tail(console)}\n"
                 f"{tail(self._log.read_text(errors='replace'))}")
 
     def _wait(self, event: threading.Event, timeout: float, what: str) -> None:
@@ -97,7 +109,7 @@ class Blade:
         self._wait(self.agent.booted, DEFAULT_TIMEOUT, "its boot")
         self.agent.booted.clear()
         self.driver = "none"
-        self._installed = False
+        self.installed = False
 
     def start(self, script: str, sink: Sink | None = None) -> Job:
         """Start a script under bash -e, without waiting for it."""
@@ -138,12 +150,12 @@ class Blade:
 
     def install(self) -> None:
         """Build mlx_cx2 for this kernel, and put it where modprobe looks."""
-        if not self._installed:
+        if not self.installed:
             name = f".{self.name}-module.tar"
             shutil.copy(build.module(self.spec.kernel),
                         self.folder / "scratch" / name)
             self.run(f"cd /lib/modules/*; tar -xmf /scratch/{name}")
-            self._installed = True
+            self.installed = True
 
     def start_loading(self, driver: str, module_args: str = "") -> Job:
         if driver != "stock":

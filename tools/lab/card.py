@@ -3,7 +3,8 @@
 
 from typing import TYPE_CHECKING
 
-from . import control, machine
+from . import machine
+from .control import Reply, ask
 from .spec import FABRICS, CardSpec
 
 if TYPE_CHECKING:
@@ -20,21 +21,27 @@ class Card:
         self.ports = (Port(self, 1), Port(self, 2))
         self._socket = machine.card_socket(blade.folder, blade.slot, spec.fabric)
         self._violations_seen = 0
+        self._verbs_used: set[str] = set()
 
-    def control(self, command: str) -> control.Reply:
+    def control(self, command: str) -> Reply:
         """Give the model a command; "help" lists them."""
-        return control.ask(self._socket, command)
+        reply = ask(self._socket, command)
+        self._verbs_used.add(command.split()[0])
+        return reply
 
-    @property
-    def plugged(self) -> bool:
-        return self._socket.exists()
+    def undo_controls(self) -> bool:
+        """Withdraw planted faults; False if other changes remain."""
+        if "fault" in self._verbs_used:
+            self.control("fault clear")
+        used, self._verbs_used = self._verbs_used, set()
+        return used <= {"fault", "violations", "costs", "audit", "help"}
 
-    def take_violations(self) -> list[control.Reply]:
+    def take_violations(self) -> list[Reply]:
         """Return the rules broken since the last call, and forgive them."""
         reply = self.control("violations")
         seen = min(self._violations_seen, reply["count"])
         self._violations_seen = reply["count"]
-        new: list[control.Reply] = reply["violations"][seen:]
+        new: list[Reply] = reply["violations"][seen:]
         unlisted = reply["count"] - seen - len(new)
         if unlisted:
             new.append({"rule": 0, "message": f"and {unlisted} more"})

@@ -17,6 +17,7 @@ from .errors import LabError
 from .spec import BAYS, DEFAULT_BAYS, BladeSpec
 
 CHASSIS = BUILD / "cx2chassis"
+UNDO = {"link": "up", "drop": "none", "capture": "off"}
 
 OPENSM = """
 mkdir -p /tmp/opensm-{name}
@@ -40,7 +41,7 @@ class Lab:
     def __init__(self, blades: Sequence[BladeSpec] = (BladeSpec(),),
                  bays: Mapping[str, str] = DEFAULT_BAYS,
                  commands: Sequence[str] = (), up: bool = True,
-                 pcap: Path | None = None) -> None:
+                 pcap: Path | None = None, load: bool = True) -> None:
         prepare.blades(blades)
         self.folder = Path(tempfile.mkdtemp(prefix="cx2lab-"))
         # Every blade has this folder as /scratch.
@@ -48,17 +49,20 @@ class Lab:
         self.scratch.mkdir()
         self.blades: list[Blade] = []
         self._managers: dict[Port, Job] = {}
+        self._history: list[list[str]] = []
         self._switches: subprocess.Popen[bytes] | None = None
         try:
             self._start_switches(pcap)
             self.set_bays(bays)
             for command in commands:
                 self.chassis(command.replace("{dir}", str(self.folder)))
+            self._history.clear()
             for slot, spec in enumerate(blades, 1):
                 self.blades.append(Blade(self.folder, slot, spec, self._serve))
             for blade in self.blades:
                 blade.wait_for_boot()
-            self.load(blades)
+            if load:
+                self.load(blades)
             if up:
                 self.up()
         except BaseException:
@@ -91,7 +95,20 @@ class Lab:
 
     def chassis(self, command: str) -> control.Reply:
         """Give the chassis a command: "bay B2 ddr", "link 1B1 down", ..."""
-        return control.ask(self.folder / "control", command)
+        reply = control.ask(self.folder / "control", command)
+        self._history.append(command.split())
+        return reply
+
+    def undo_controls(self) -> bool:
+        """Mend pulled links and faults; False if other changes remain."""
+        for verb, *words in list(self._history):
+            if verb in UNDO:
+                self.chassis(f"{verb} {words[0]} {UNDO[verb]}")
+            elif verb not in ("bay", "status", "help"):
+                return False
+        self._history.clear()
+        return all(card.undo_controls() for blade in self.blades
+                   for card in blade.cards)
 
     def set_bays(self, bays: Mapping[str, str]) -> None:
         """Take all four switches out, and put these in."""

@@ -26,6 +26,7 @@ def ask(path: Path, command: str) -> Reply:
     if not line:
         raise LabError(f"{path.name} closed without answering '{command}'")
     reply: Reply = json.loads(line)
-    if not reply.pop("ok"):
+    reply.pop("ok", None)
+    if "error" in reply:
         raise LabError(f"'{command}': {reply['error']}")
     return reply

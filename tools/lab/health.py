@@ -43,16 +43,15 @@ def take_problems(blade: Blade) -> list[str]:
     """Return the warnings and violations since the last call."""
     problems = take_warnings(blade)
     for card in blade.cards if blade.alive else []:
-        if card.plugged:
-            problems += [f"card {card.name}, rule {found['rule']}: "
-                         f"{found['message']}" for found in card.take_violations()]
+        problems += [f"card {card.name}, rule {found['rule']}: {found['message']}"
+                     for found in card.take_violations()]
     return problems
 
 
 def leaks(blades: list[Blade]) -> list[str]:
     """Take mlx_cx2 off the cards, and return what it left behind."""
     scans = {blade: blade.start(UNBIND + SCAN_FOR_LEAKS) for blade in blades
-             if blade.spec.kernel == "debug"}
+             if blade.spec.kernel == "debug" and blade.installed}
     problems = []
     for blade, scan in scans.items():
         report = scan.wait().stdout.splitlines()[:REPORT_LINES]
@@ -64,4 +63,4 @@ def leaks(blades: list[Blade]) -> list[str]:
 def held(blade: Blade) -> list[str]:
     """Return what the cards still hold of a driver that has been unloaded."""
     return [f"card {card.name} still holds {thing}" for card in blade.cards
-            if card.plugged for thing in card.control("audit")["held"]]
+            for thing in card.control("audit")["held"]]

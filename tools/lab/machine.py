@@ -18,6 +18,7 @@ KERNEL_ARGS = """
     no_timer_check tsc=reliable cryptomgr.notests init_on_alloc=0 audit=0
     rcupdate.rcu_cpu_stall_timeout=120 sysctl.kernel.hung_task_timeout_secs=240
     pcie_ports=native log_buf_len=1M printk.devkmsg=on
+    initcall_blacklist=init_encrypted,crypto_algapi_init,jent_mod_init
 """.split()
 DEBUG_KERNEL_ARGS = ["kunit.enable=0", "kasan_multi_shot"]
 
@@ -52,7 +53,8 @@ def hardware(folder: Path, slot: int, spec: BladeSpec) -> list[str]:
             "-L", "/usr/share/seabios", "-L", "/usr/share/qemu",
             "-machine", "q35,sata=off,smbus=off,i8042=off",
             "-global", "ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off",
-            "-accel", accelerator, "-cpu", "host" if spec.kvm else "qemu64",
+            "-accel", accelerator,
+            "-cpu", "host" if spec.kvm else "qemu64,+rdrand",
             "-smp", str(spec.cpus), "-m", str(spec.memory_mib),
             "-serial", f"file:{folder}/blade{slot}.console",
             "-monitor", f"unix:{_escape(folder)}/monitor{slot},server,nowait"]
@@ -99,7 +101,6 @@ def linux(folder: Path, slot: int, spec: BladeSpec, agent_fd: int) -> list[str]:
         *_disk("root", rootfs.image()), *_disk("modules", files.modules_image),
         *_share("checkout", CHECKOUT, "on"), *_share("cache", CACHE, "on"),
         *_share("scratch", folder / "scratch", "off"),
-        "-device", "virtio-rng-pci",
         "-device", "virtio-serial-pci,max_ports=2",
         "-chardev", f"socket,id=agent,fd={agent_fd}",
         "-device", "virtserialport,chardev=agent,nr=1",

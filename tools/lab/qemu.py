@@ -22,6 +22,7 @@ CONFIGURE = """
     --enable-cap-ng --enable-fdt=system --disable-install-blobs
     --disable-docs --disable-tools --disable-werror --disable-debug-info
     --disable-qom-cast-debug --disable-stack-protector --disable-pie
+    --extra-ldflags=-no-pie
     --enable-trace-backends=nop --with-git-submodules=ignore
 """.split()
 

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The linters, over every file that is in the checkout and not ignored."""
+
+import re
+import subprocess
+
+import pytest
+
+from lab import build, kernel
+from lab.cache import BUILD, CHECKOUT, ENVIRONMENT
+
+KERNEL_FOLDERS = ("drivers", "include", "tests/unit")
+USER_FOLDERS = ("firmware", "tools", "tests")
+
+# Advice that only makes sense inside the kernel: user space has other
+# libraries, with their own names, and none of the kernel's helpers.
+KERNEL_ONLY_ADVICE = """
+    CAMELCASE PREFER_KERNEL_TYPES BIT_MACRO PREFER_DEFINED_ATTRIBUTE_MACRO
+    STRCPY STRNCPY STRLCPY SSCANF_TO_KSTRTO NAKED_SSCANF PREFER_FALLTHROUGH
+    PREFER_ETHER_ADDR_COPY PREFER_ETHER_ADDR_EQUAL PREFER_ETH_ZERO_ADDR
+    CONST_STRUCT
+""".split()
+
+
+def sources():
+    skipped = (".git", "build")
+    return sorted(str(path.relative_to(CHECKOUT))
+                  for top in CHECKOUT.iterdir() if top.name not in skipped
+                  for path in (top, *top.rglob("*"))
+                  if path.is_file() and not path.name.endswith(".mod.c"))
+
+
+def c_files(folder):
+    return [name for name in sources()
+            if name.startswith(f"{folder}/") and name.endswith((".c", ".h"))]
+
+
+def scripts(suffix, interpreter):
+    def matches(name):
+        with open(CHECKOUT / name, "rb") as script:
+            return re.match(rb"#!.*\b" + interpreter, script.readline(80))
+    return [name for name in sources() if name.endswith(suffix) or matches(name)]
+
+
+def lint(*argv):
+    done = subprocess.run(argv, cwd=CHECKOUT, env=ENVIRONMENT, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if done.returncode:
+        pytest.fail(done.stdout, pytrace=False)
+
+
+def checkpatch(files, *options):
+    assert files
+    source = kernel.source()
+    lint(source / "scripts/checkpatch.pl", f"--root={source}", *options,
+         "--file", *files)
+
+
+@pytest.mark.parametrize("folder", KERNEL_FOLDERS)
+def test_checkpatch_on_kernel_code(folder):
+    checkpatch(c_files(folder))
+
+
+@pytest.mark.parametrize("folder", USER_FOLDERS)
+def test_checkpatch_on_user_code(folder):
+    checkpatch([name for name in c_files(folder)
+                if not name.startswith(KERNEL_FOLDERS)],
+               f"--ignore={','.join(KERNEL_ONLY_ADVICE)}",
+               "--typedefsfile=tests/lint/library-types.txt")
+
+
+def test_shellcheck():
+    lint("shellcheck", *scripts(".sh", rb"(ba|da)?sh\b"))
+
+
+def test_flake8():
+    lint("flake8", *scripts(".py", b"python"))
+
+
+def test_mypy():
+    lint("mypy", *(name for name in scripts(".py", b"python")
+                   if not name.startswith("tests/")))
+
+
+def test_sparse_and_extra_warnings():
+    build.kbuild(kernel.get("debian"), BUILD / "module/lint", "W=1e", "C=1",
+                 "CF=-D__CHECK_ENDIAN__ -Wsparse-error", "KCFLAGS=-g0", "modules")

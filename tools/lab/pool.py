@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Booted labs that tests take turns with, since a boot costs more than a test."""
+
+from dataclasses import dataclass, field, replace
+
+from . import health
+from .chassis import Lab
+from .spec import BladeSpec
+
+MAX_IDLE_LABS = 3
+
+# Undoes what tests commonly leave behind in a guest.
+TIDY = """
+[ ! -d /run/netns ] || ip -all netns delete
+for module in ib_ipoib bonding bridge 8021q macvlan veth dummy pktgen netconsole; do
+    [ ! -e /sys/module/$module ] || rmmod $module
+done
+"""
+
+
+@dataclass(frozen=True)
+class Setup:
+    blades: tuple[BladeSpec, ...]
+    bays: tuple[tuple[str, str], ...]
+    commands: tuple[str, ...]
+    up: bool
+    ipoib: bool
+
+    @property
+    def machines(self) -> tuple[object, ...]:
+        """The part that only a new boot can change."""
+        return (self.commands, *(replace(blade, driver="none", module_args="")
+                                 for blade in self.blades))
+
+
+@dataclass
+class Lease:
+    lab: Lab
+    setup: Setup
+    # The drivers are loaded, and all is as the setup says.
+    intact: bool = False
+    users: list[str] = field(default_factory=list)
+
+
+def _tell_qemu(lab: Lab, command: str) -> None:
+    for blade in lab.blades:
+        blade.monitor(command)
+
+
+class Pool:
+    def __init__(self, scan_for_leaks: bool) -> None:
+        self._idle: list[Lease] = []
+        self._scan_for_leaks = scan_for_leaks
+
+    def take(self, setup: Setup, fresh: bool) -> Lease:
+        """Return a lab with the right machines; arrange() does the rest."""
+        for lease in [] if fresh else self._idle:
+            if lease.setup.machines == setup.machines:
+                self._idle.remove(lease)
+                _tell_qemu(lease.lab, "cont")
+                return lease
+        return Lease(Lab(setup.blades, dict(setup.bays), setup.commands,
+                         up=False, load=False), setup)
+
+    def arrange(self, lease: Lease, setup: Setup, keep: bool) -> None:
+        if lease.intact and keep and lease.setup == setup:
+            return
+        lab = lease.lab
+        if lease.intact:
+            self._unload(lab)
+        if lease.users and not setup.commands:
+            lab.set_bays(dict(setup.bays))
+        lab.load(setup.blades)
+        if setup.up:
+            lab.up(setup.ipoib)
+        lease.setup = setup
+        lease.intact = keep
+
+    @staticmethod
+    def _unload(lab: Lab) -> None:
+        lab.unload()
+        for job in [blade.start(TIDY) for blade in lab.blades]:
+            job.wait()
+
+    def _close(self, lease: Lease) -> list[str]:
+        """Close a lab, and return what its users leaked."""
+        with lease.lab as lab:
+            lab.stop_jobs()
+            found = health.leaks(lab.blades) if self._scan_for_leaks else []
+            found += self._empty(lab)
+        return [f"{problem}\nin a lab used by {', '.join(lease.users)}"
+                for problem in found]
+
+    def _empty(self, lab: Lab) -> list[str]:
+        """Unload the drivers, and return what ours left in the cards."""
+        ours = [blade for blade in lab.blades if blade.driver == "cx2"]
+        self._unload(lab)
+        return lab.take_problems() + [problem for blade in ours
+                                      for problem in health.held(blade)]
+
+    def give_back(self, lease: Lease, reusable: bool) -> list[str]:
+        """End a test that passed, and return the problems that it missed."""
+        lab = lease.lab
+        if not (reusable and lab.undo_controls()):
+            return lab.take_problems() + self._close(lease)
+
+        lab.stop_jobs(managers=False)
+        problems = lab.take_problems() if lease.intact else self._empty(lab)
+        if problems:
+            lab.close()
+            return problems
+        _tell_qemu(lab, "stop")
+        self._idle.append(lease)
+        return self.retire(MAX_IDLE_LABS)
+
+    def retire(self, spare: int = 0) -> list[str]:
+        """Close the longest idle labs, and return their leaks."""
+        problems = []
+        while len(self._idle) > spare:
+            lease = self._idle.pop(0)
+            _tell_qemu(lease.lab, "cont")
+            problems += self._close(lease)
+        return problems

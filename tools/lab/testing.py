@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The blades that tests use. Tests that ask for the same ones share a boot."""
+
+import os
+
+from .spec import BladeSpec
+
+# CX2LAB_KERNEL=debian is several times faster, and checks less.
+OURS = BladeSpec("cx2", kernel=os.environ.get("CX2LAB_KERNEL", "debug"),
+                 iommu=True)
+
+# Stock is the peer and the yardstick, not under test.
+STOCK = BladeSpec("stock", kernel="debian", iommu=True)
