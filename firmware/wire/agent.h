@@ -176,6 +176,11 @@ void ib_port_violation(struct ib_port *port, unsigned int counter);
 
 /* Turns @mad, which came in by @port, into its response. False if there is none. */
 bool ib_agent_process(struct ib_node *node, unsigned int port, u8 *mad, bool check_mkey);
+/* The same for a whole packet. Returns the length of what it wrote to @out, or 0. */
+size_t ib_agent_answer(struct ib_node *node, unsigned int port, const struct ib_packet *request,
+		       u8 *out);
+/* Wraps @mad in a packet between two management QPs. */
+size_t ib_mad_packet(const u8 *mad, u16 dlid, u16 slid, u8 *out);
 
 /* Between the agents' own files. */
 struct mad_request {

@@ -263,3 +263,52 @@ bool ib_agent_process(struct ib_node *node, unsigned int port, u8 *mad, bool che
 		bits_set(request.data, PI_MKEY, 0);
 	return true;
 }
+
+static struct ib_packet mad_packet(const u8 *mad, u16 dlid, u16 slid)
+{
+	return (struct ib_packet){
+		.route = { .vl = IB_SMP_VL, .dlid = dlid, .slid = slid },
+		.opcode = IB_UD | IB_SEND_ONLY,
+		.pkey = IB_DEFAULT_PKEY,
+		.payload = mad,
+		.length = MAD_SIZE,
+	};
+}
+
+size_t ib_mad_packet(const u8 *mad, u16 dlid, u16 slid, u8 *out)
+{
+	struct ib_packet packet = mad_packet(mad, dlid, slid);
+
+	return ib_packet_build(&packet, out);
+}
+
+size_t ib_agent_answer(struct ib_node *node, unsigned int port, const struct ib_packet *request,
+		       u8 *out)
+{
+	struct ib_packet reply;
+	u8 mad[MAD_SIZE];
+	bool directed;
+
+	if (request->length != MAD_SIZE || request->dest_qp > 1)
+		return 0;
+	memcpy(mad, request->payload, MAD_SIZE);
+	directed = bits_get(mad, MAD_CLASS) == MAD_SUBNET_DIRECTED;
+	if ((directed || bits_get(mad, MAD_CLASS) == MAD_SUBNET) == request->dest_qp ||
+	    !ib_agent_process(node, port, mad, true))
+		return 0;
+
+	reply = mad_packet(mad, request->route.slid, request->route.dlid);
+	reply.dest_qp = request->source_qp;
+	if (directed) {
+		bits_set(mad, MAD_RETURNING, 1);
+		mad[MAD_RETURN_PATH + bits_get(mad, MAD_HOP_COUNT) % SMP_DATA_SIZE] = port;
+		reply.route.dlid = IB_PERMISSIVE_LID;
+		reply.route.slid = IB_PERMISSIVE_LID;
+	} else if (request->dest_qp) {
+		reply.route.vl = 0;
+		reply.route.sl = request->route.sl;
+		reply.source_qp = 1;
+		reply.qkey = IB_GSI_QKEY;
+	}
+	return ib_packet_build(&reply, out);
+}

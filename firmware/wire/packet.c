@@ -298,7 +298,7 @@ bool ib_packet_parse(struct ib_packet *packet, const u8 *buf, size_t len, bool r
 	size_t next, bth, end, pad;
 	unsigned int present;
 
-	*packet = (struct ib_packet){ .route.roce = roce };
+	*packet = (struct ib_packet){ .route.roce = roce, .wire_length = len };
 	len = parse_link_header(&packet->route, buf, len);
 	if (!len)
 		return false;

@@ -111,7 +111,8 @@ struct ib_route {
 
 struct ib_packet {
 	struct ib_route route;
-	const u8 *grh;		/* as received */
+	const u8 *grh;		/* these two only in a received packet */
+	size_t wire_length;
 
 	u64 opcode, solicited, migrated, pkey, dest_qp, ack_request, psn;
 	u64 qkey, source_qp;

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Unreliable datagrams, from UD QPs and from the MLX queues of QP0 and QP1. */
+#include "ib.h"
+
+#define QKEY_USE_OWN		BIT(31)
+#define IPOIB_HEADER_SIZE	4
+#define ETHERTYPE_IPV4		0x0800
+#define ETHERTYPE_IPV6		0x86dd
+#define MLX_MIN_PACKET		(IB_LRH_SIZE + IB_BTH_SIZE + 8 + IB_ICRC_SIZE)
+
+static void send_payload(struct mt_qp *qp, const struct mt_wqe *wqe, u8 *payload, size_t len)
+{
+	struct mt_path path = wqe->av;
+	struct ib_packet packet = {
+		.opcode = IB_UD | (wqe->opcode == OP_SEND_IMM ? IB_SEND_ONLY_IMM : IB_SEND_ONLY),
+		.solicited = wqe->solicited,
+		.migrated = true,
+		.dest_qp = wqe->dqpn,
+		.psn = qp->next_send_psn,
+		.qkey = wqe->qkey & QKEY_USE_OWN ? qp->qkey : wqe->qkey,
+		.source_qp = qp->qpn,
+		.immediate = wqe->imm,
+		.payload = payload,
+		.length = len,
+	};
+
+	if (len > qp->mtu)
+		return;
+	path.force_loopback |= wqe->force_loopback;
+	qp->next_send_psn = psn_add(qp->next_send_psn, 1);
+	link_send(qp, &path, &packet);
+}
+
+u8 datagram_send(struct mt_qp *qp, const struct mt_wqe *wqe)
+{
+	u8 payload[IB_MAX_PAYLOAD];
+	u8 syndrome;
+
+	if (qp->card->check_ud_port && wqe->av.port != qp->path.port)
+		return SYN_LOCAL_QP_OP;
+	if (wqe->opcode == OP_LSO)
+		return mt_lso_each(qp, wqe, IPOIB_HEADER_SIZE, send_payload);
+	if (wqe->opcode != OP_SEND && wqe->opcode != OP_SEND_IMM)
+		return SYN_LOCAL_QP_OP;
+	if (wqe->length > MIN(qp->mtu, sizeof(payload)))
+		return SYN_LOCAL_LENGTH;
+	syndrome = mt_wqe_gather(qp, wqe, 0, payload, wqe->length);
+	if (syndrome)
+		return syndrome;
+	if ((wqe->ip_csum || wqe->l4_csum) && wqe->length > IPOIB_HEADER_SIZE)
+		mt_ip_checksum(payload + IPOIB_HEADER_SIZE, wqe->length - IPOIB_HEADER_SIZE,
+			       wqe->ip_csum, wqe->l4_csum);
+	send_payload(qp, wqe, payload, wqe->length);
+	return SYN_OK;
+}
+
+static const char *lrh_fault(const struct mt_qp *qp, const struct mt_wqe *wqe, const u8 *lrh)
+{
+	if (bits_get(lrh, LRH_DWORDS) * 4 != wqe->length)
+		return "the LRH's length is not that of the segments, which must include the ICRC";
+	if (bits_get(lrh, LRH_DLID) != wqe->mlx.rlid)
+		return "the control segment's LID is not the LRH's";
+	if (wqe->mlx.vl15 != !qp->special)
+		return "the VL15 flag must be set for QP0, and only for QP0";
+	if (wqe->mlx.vl15 != (bits_get(lrh, LRH_VL) == IB_SMP_VL))
+		return "the LRH's VL contradicts the VL15 flag";
+	return NULL;
+}
+
+/* Software has built the headers. The chip adds the source LID and the CRCs. */
+u8 datagram_send_mlx(struct mt_qp *qp, const struct mt_wqe *wqe)
+{
+	struct mt_port *port = qp_port(qp);
+	bool roce = port->type == MT25408_LINK_ETH;
+	size_t len = wqe->length;
+	u8 buf[IB_MAX_PACKET];
+	const char *fault;
+	u8 syndrome;
+
+	if (len < MLX_MIN_PACKET || len > sizeof(buf) - IB_VCRC_SIZE)
+		return SYN_LOCAL_LENGTH;
+	syndrome = mt_wqe_gather(qp, wqe, 0, buf, len);
+	if (syndrome)
+		return syndrome;
+	if (roce)
+		fault = roce_frame(buf, len) ? NULL : "the port is Ethernet, but this is no RoCE frame";
+	else
+		fault = lrh_fault(qp, wqe, buf);
+	/* A closed port's type may have changed under the QP. */
+	if (fault && port->open)
+		mt_violation(qp->card, RULE_MLX_HEADER, "QP %#x, WQE %u: %s", qp->qpn, wqe->index,
+			     fault);
+	if (fault)
+		return SYN_OK;
+
+	if (!roce && !wqe->mlx.slr)
+		bits_set(buf, LRH_SLID, link_source_lid(port, bits_get(buf, LRH_SLID)));
+	if (!wqe->mlx.icrc)
+		ib_set_icrc(buf, len, roce);
+	if (!roce)
+		len = ib_append_vcrc(buf, len);
+	mt_count(qp->card, qp->path.counter, true, len);
+	link_send_raw(port, buf, len, wqe->force_loopback);
+	return SYN_OK;
+}
+
+/* QP0 is in every partition, and QP1 in all that its port is in. Negative if there is no match. */
+static int match_pkey(const struct mt_qp *qp, const struct mt_port *port, u16 pkey)
+{
+	int own = qp->path.pkey_index;
+
+	if (!qp->special)
+		return 0;
+	if (qp->special < 0)
+		return ib_pkeys_match(link_pkey(port, own), pkey) ? own : -1;
+	for (int i = 0; i < IB_PKEYS; i++)
+		if (ib_pkeys_match(link_pkey(port, i), pkey))
+			return i;
+	return -1;
+}
+
+static void describe_source(struct mt_recv *recv, const struct mt_port *port,
+			    const struct ib_packet *packet)
+{
+	const struct ib_route *route = &packet->route;
+	u16 type = packet->length > IPOIB_HEADER_SIZE ? get16(packet->payload) : 0;
+
+	recv->src_qpn = packet->source_qp;
+	recv->grh = route->global;
+	if (route->roce) {
+		recv->roce = true;
+		recv->tagged = route->tagged;
+		recv->tci = route->tci;
+		memcpy(recv->smac, route->smac, sizeof(recv->smac));
+		return;
+	}
+	recv->sl = route->sl;
+	recv->slid = route->slid;
+	recv->path_bits = link_source_lid(port, route->dlid) - link_source_lid(port, 0);
+	if (port->card->ipoib_checksum && (type == ETHERTYPE_IPV4 || type == ETHERTYPE_IPV6))
+		mt_ip_inspect(packet->payload + IPOIB_HEADER_SIZE,
+			      packet->length - IPOIB_HEADER_SIZE, recv);
+}
+
+/* The first 40 bytes are the GRH's, whether or not there is one. */
+static u8 scatter(struct mt_qp *qp, const struct mt_rwqe *rwqe, const struct ib_packet *packet)
+{
+	u8 syndrome = SYN_OK;
+
+	if (rwqe->length < IB_GRH_SIZE + packet->length)
+		return SYN_LOCAL_LENGTH;
+	if (packet->grh)
+		syndrome = mt_rwqe_scatter(qp, rwqe, 0, packet->grh, IB_GRH_SIZE);
+	return syndrome ?: mt_rwqe_scatter(qp, rwqe, IB_GRH_SIZE, packet->payload, packet->length);
+}
+
+void datagram_receive(struct mt_qp *qp, struct mt_port *port, const struct ib_packet *packet)
+{
+	bool immediate = ib_traits(packet->opcode) & IB_HAS_IMM;
+	int pkey_index = match_pkey(qp, port, packet->pkey);
+	struct mt_recv recv = {
+		.opcode = immediate ? RECV_SEND_IMM : RECV_SEND,
+		.solicited = packet->solicited,
+		.byte_count = IB_GRH_SIZE + packet->length,
+		.imm = immediate ? packet->immediate : pkey_index,
+	};
+	struct mt_rwqe rwqe;
+
+	if (port != qp_port(qp))
+		return;
+	if (pkey_index < 0) {
+		ib_port_violation(port->ib->agent, PI_PKEY_VIOLATIONS);
+		return;
+	}
+	if (qp->special && packet->qkey != qp->qkey) {
+		port->qkey_violations += port->qkey_violations < G_MAXUINT16;
+		return;
+	}
+	if (!mt_rq_take(qp, &rwqe)) {
+		count(qp, STAT_NO_RECEIVE_DROPS);
+		port->ib->agent->counters[IB_VL15_DROPPED] += !qp->special;
+		return;
+	}
+	describe_source(&recv, port, packet);
+	recv.syndrome = scatter(qp, &rwqe, packet);
+	mt_rq_complete(qp, &rwqe, &recv);
+	if (recv.syndrome)
+		mt_qp_error(qp);
+}
