@@ -3,9 +3,12 @@
 #ifndef CX2_ETH_PORT_H
 #define CX2_ETH_PORT_H
 
+#include <linux/atomic.h>
 #include <linux/types.h>
 
 struct cx2_dev;
+
+#define CX2_ETH_PRIORITIES	8
 
 /* Priority flow control, where a mask is set, replaces that way's pause. */
 struct cx2_eth_flow_control {
@@ -18,6 +21,19 @@ struct cx2_eth_flow_control {
 /* @max_frame counts from the destination address to the end of the FCS. */
 int cx2_eth_port_configure(struct cx2_dev *dev, u8 port, u32 max_frame,
 			   const struct cx2_eth_flow_control *fc);
+
+struct cx2_eth_link {
+	bool up;
+	bool autoneg;
+	bool optical;
+	bool serial;	/* one 10 Gb/s lane, not XAUI's four */
+	u32 mbps;	/* 0 if unknown */
+};
+
+int cx2_eth_port_query(struct cx2_dev *dev, u8 port, struct cx2_eth_link *link);
+
+/* Have firmware check the chip's registers. */
+int cx2_check_registers(struct cx2_dev *dev);
 
 /*
  * The MAC and VLAN tables, whose indices go into address paths. Entries are
@@ -54,8 +70,8 @@ enum cx2_eth_counter {
 	CX2_ETH_RX_SIZE,
 	CX2_ETH_TX_SIZE = CX2_ETH_RX_SIZE + CX2_ETH_SIZE_BUCKETS,
 	CX2_ETH_RX_PRIO = CX2_ETH_TX_SIZE + CX2_ETH_SIZE_BUCKETS,
-	CX2_ETH_TX_PRIO = CX2_ETH_RX_PRIO + 8,
-	CX2_ETH_RX_FRAMES = CX2_ETH_TX_PRIO + 8,
+	CX2_ETH_TX_PRIO = CX2_ETH_RX_PRIO + CX2_ETH_PRIORITIES,
+	CX2_ETH_RX_FRAMES = CX2_ETH_TX_PRIO + CX2_ETH_PRIORITIES,
 	CX2_ETH_RX_OCTETS,
 	CX2_ETH_RX_BROADCAST,
 	CX2_ETH_RX_MULTICAST,
@@ -63,7 +79,6 @@ enum cx2_eth_counter {
 	CX2_ETH_RX_CONTROL,
 	CX2_ETH_RX_IN_RANGE_LENGTH,
 	CX2_ETH_RX_OUT_OF_RANGE_LENGTH,
-	CX2_ETH_RX_TOO_LONG,
 	CX2_ETH_RX_SYMBOL_ERRORS,
 	CX2_ETH_RX_JABBERS,
 	CX2_ETH_RX_BAD_FCS,
@@ -83,7 +98,7 @@ enum cx2_eth_counter {
 
 /* Totals that neither wrap nor restart when the chip's own counters do. */
 struct cx2_eth_counters {
-	u64 total[CX2_ETH_COUNTERS];
+	atomic64_t total[CX2_ETH_COUNTERS];
 	u64 last_read[CX2_ETH_COUNTERS];
 };
 

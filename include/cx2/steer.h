@@ -44,7 +44,7 @@ void cx2_steer_del_mac(struct cx2_dev *dev, u8 port, const u8 *mac);
 /* Whether frames of that kind which match no address reach the QP too. */
 int cx2_steer_set_promisc(struct cx2_dev *dev, u8 port,
 			  enum cx2_steer_cast cast, bool on);
-/* Forget the QP, its addresses and its modes. */
+/* Forget the QP and its modes, once its addresses have been deleted. */
 void cx2_steer_clear_port(struct cx2_dev *dev, u8 port);
 
 #endif /* CX2_STEER_H */

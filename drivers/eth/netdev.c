@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The netdev's creation, its operations, and its survival of a reset. */
+#include <linux/crash_dump.h>
+#include <linux/rtnetlink.h>
+#include <net/pkt_sched.h>
+
+#include "eth.h"
+#include "xdp.h"
+
+#define CX2_DEFAULT_RING	1024
+#define CX2_DEFAULT_CHANNELS	16
+/* Channels may outnumber CPUs and vectors; they then share them. */
+#define CX2_MIN_MAX_CHANNELS	4
+
+static int cx2_eth_open(struct net_device *ndev)
+{
+	struct cx2_eth *eth = netdev_priv(ndev);
+	int err;
+
+	mutex_lock(&eth->lock);
+	err = cx2_eth_start(eth);
+	mutex_unlock(&eth->lock);
+	return err;
+}
+
+static int cx2_eth_close(struct net_device *ndev)
+{
+	struct cx2_eth *eth = netdev_priv(ndev);
+
+	mutex_lock(&eth->lock);
+	cx2_eth_stop(eth);
+	mutex_unlock(&eth->lock);
+	return 0;
+}
+
+static int cx2_eth_change_mtu(struct net_device *ndev, int mtu)
+{
+	struct cx2_eth *eth = netdev_priv(ndev);
+	struct cx2_eth_config config = eth->config;
+	int err;
+
+	config.mtu = mtu;
+	err = cx2_eth_reconfigure(eth, &config, NULL);
+	if (!err)
+		WRITE_ONCE(ndev->mtu, mtu);
+	return err;
+}
+
+static int cx2_eth_set_features(struct net_device *ndev,
+				netdev_features_t features)
+{
+	struct cx2_eth *eth = netdev_priv(ndev);
+	struct cx2_eth_tuning old = eth->tuning, tuning = old;
+	struct cx2_eth_config config = eth->config;
+	int err;
+
+	tuning.features = features;
+	err = cx2_eth_retune(eth, &tuning);
+	if (err)
+		return err;
+
+	config.strip_vlan = features & NETIF_F_HW_VLAN_CTAG_RX;
+	err = cx2_eth_reconfigure(eth, &config, NULL);
+	if (err)
+		cx2_eth_retune(eth, &old);
+	return err;
+}
+
+/* Each class gets a send queue on every channel, with its number as priority. */
+static int cx2_eth_setup_tc(struct net_device *ndev, enum tc_setup_type type,
+			    void *data)
+{
+	struct tc_mqprio_qopt_offload *mqprio = data;
+	struct cx2_eth *eth = netdev_priv(ndev);
+	struct cx2_eth_config config = eth->config;
+
+	if (type != TC_SETUP_QDISC_MQPRIO)
+		return -EOPNOTSUPP;
+	if (mqprio->qopt.num_tc > CX2_MAX_CLASSES)
+		return cx2_eth_refuse(eth, mqprio->extack, "the port has 8 traffic classes");
+	if (mqprio->mode != TC_MQPRIO_MODE_DCB ||
+	    mqprio->shaper != TC_MQPRIO_SHAPER_DCB || mqprio->preemptible_tcs)
+		return cx2_eth_refuse(eth, mqprio->extack, "only the dcb mode and shaper can be offloaded");
+
+	mqprio->qopt.hw = TC_MQPRIO_HW_OFFLOAD_TCS;
+	config.classes = mqprio->qopt.num_tc;
+	return cx2_eth_reconfigure(eth, &config, mqprio->extack);
+}
+
+static const struct net_device_ops cx2_netdev_ops = {
+	.ndo_open		= cx2_eth_open,
+	.ndo_stop		= cx2_eth_close,
+	.ndo_start_xmit		= cx2_eth_xmit,
+	.ndo_features_check	= cx2_eth_features_check,
+	.ndo_tx_timeout		= cx2_eth_tx_timeout,
+	.ndo_get_stats64	= cx2_eth_get_stats64,
+	.ndo_validate_addr	= eth_validate_addr,
+	.ndo_set_mac_address	= cx2_eth_set_mac,
+	.ndo_set_rx_mode	= cx2_eth_set_rx_mode,
+	.ndo_vlan_rx_add_vid	= cx2_eth_add_vid,
+	.ndo_vlan_rx_kill_vid	= cx2_eth_kill_vid,
+	.ndo_change_mtu		= cx2_eth_change_mtu,
+	.ndo_set_features	= cx2_eth_set_features,
+	.ndo_setup_tc		= cx2_eth_setup_tc,
+	.ndo_bpf		= cx2_xdp_setup,
+	.ndo_xdp_xmit		= cx2_xdp_xmit,
+	.ndo_xsk_wakeup		= cx2_xsk_wakeup,
+};
+
+static void cx2_eth_init_features(struct net_device *ndev,
+				  const struct cx2_dev *dev)
+{
+	netdev_features_t features = NETIF_F_SG | NETIF_F_IP_CSUM |
+				     NETIF_F_IPV6_CSUM;
+
+	if (dev->caps.max_lso && cx2_has(dev, CX2_HAS_BIG_LSO_HEADERS))
+		features |= NETIF_F_TSO | NETIF_F_TSO6;
+	ndev->vlan_features = features | NETIF_F_HIGHDMA;
+
+	features |= NETIF_F_RXCSUM | NETIF_F_HW_VLAN_CTAG_TX |
+		    NETIF_F_HW_VLAN_CTAG_RX | NETIF_F_HW_VLAN_CTAG_FILTER;
+	if (cx2_rss_available(dev))
+		features |= NETIF_F_RXHASH;
+	ndev->features = features | NETIF_F_HIGHDMA;
+	ndev->hw_features = features;
+	if (cx2_has(dev, CX2_HAS_UC_LOOPBACK))
+		ndev->hw_features |= NETIF_F_LOOPBACK;
+
+	ndev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
+	if (dev->caps.b0_steering)
+		ndev->priv_flags |= IFF_UNICAST_FLT;
+
+	ndev->xdp_features = NETDEV_XDP_ACT_BASIC | NETDEV_XDP_ACT_REDIRECT |
+			     NETDEV_XDP_ACT_RX_SG | NETDEV_XDP_ACT_NDO_XMIT |
+			     NETDEV_XDP_ACT_NDO_XMIT_SG |
+			     NETDEV_XDP_ACT_XSK_ZEROCOPY;
+	ndev->xdp_zc_max_segs = CX2_RX_MAX_BUFFERS;
+}
+
+static void cx2_eth_init_netdev(struct net_device *ndev, struct cx2_port *port)
+{
+	SET_NETDEV_DEV(ndev, &port->dev->pdev->dev);
+	SET_NETDEV_DEVLINK_PORT(ndev, &port->devlink_port);
+	ndev->dev_port = port->num - 1;
+	ndev->netdev_ops = &cx2_netdev_ops;
+	ndev->ethtool_ops = &cx2_ethtool_ops;
+	ndev->stat_ops = &cx2_eth_stat_ops;
+	ndev->xdp_metadata_ops = &cx2_xdp_metadata_ops;
+#ifdef CONFIG_DCB
+	ndev->dcbnl_ops = &cx2_dcb_ops;
+#endif
+	ndev->max_mtu = clamp_t(u32, port->caps.eth_mtu, ETH_DATA_LEN,
+				CX2_MAX_MTU);
+	cx2_eth_init_features(ndev, port->dev);
+
+	if (is_valid_ether_addr(port->caps.mac)) {
+		eth_hw_addr_set(ndev, port->caps.mac);
+		return;
+	}
+	cx2_warn(port->dev, "port %u: the flash has no valid MAC address; using a random one\n",
+		 port->num);
+	eth_hw_addr_random(ndev);
+}
+
+static void cx2_eth_init_settings(struct cx2_eth *eth)
+{
+	u32 channels = min3(eth->dev->vectors, num_online_cpus(),
+			    min_t(u32, eth->max_channels, CX2_DEFAULT_CHANNELS));
+	u32 ring = is_kdump_kernel() ? CX2_MIN_RING : CX2_DEFAULT_RING;
+
+	eth->config = (struct cx2_eth_config){
+		.mtu = eth->ndev->mtu,
+		.rx_ring = ring,
+		.tx_ring = ring,
+		.channels = rounddown_pow_of_two(channels),
+		.strip_vlan = true,
+		.rss.toeplitz = eth->dev->caps.rss_toeplitz,
+	};
+	cx2_rss_spread(&eth->config.rss, eth->config.channels);
+	netdev_rss_key_fill(eth->config.rss.key, CX2_RSS_KEY_SIZE);
+
+	eth->tuning = (struct cx2_eth_tuning){
+		.features = eth->ndev->features,
+		.rx = { .usecs = 16, .count = 44 },
+		.tx = { .usecs = 16, .count = 16 },
+		.copybreak = CX2_INLINE_MAX,
+		.adaptive = true,
+		.blueflame = eth->dev->caps.blueflame_size,
+	};
+	eth->flow_control.rx_pause = true;
+	eth->flow_control.tx_pause = true;
+	eth->msg_enable = NETIF_MSG_LINK;
+}
+
+static u32 cx2_eth_max_channels(const struct cx2_dev *dev)
+{
+	if (!cx2_rss_available(dev) || is_kdump_kernel())
+		return 1;
+	return clamp_t(u32, num_online_cpus(), CX2_MIN_MAX_CHANNELS,
+		       CX2_MAX_CHANNELS);
+}
+
+static int cx2_eth_init(struct cx2_eth *eth)
+{
+	u32 txqs = eth->ndev->num_tx_queues, i;
+
+	eth->channels = kvcalloc(eth->max_channels, sizeof(*eth->channels),
+				 GFP_KERNEL);
+	eth->tx_stats = kvcalloc(txqs, sizeof(*eth->tx_stats), GFP_KERNEL);
+	if (!eth->channels || !eth->tx_stats)
+		return -ENOMEM;
+
+	mutex_init(&eth->lock);
+	INIT_DELAYED_WORK(&eth->rebuild_work, cx2_eth_rebuild_work);
+	cx2_eth_init_settings(eth);
+	cx2_filter_init(eth);
+	for (i = 0; i < eth->max_channels; i++)
+		cx2_channel_init(eth, i);
+	for (i = 0; i < txqs; i++)
+		u64_stats_init(&eth->tx_stats[i].traffic.sync);
+	return cx2_eth_set_queue_counts(eth, &eth->config);
+}
+
+static void cx2_eth_free(struct cx2_eth *eth)
+{
+	struct cx2_channel *channels = eth->channels;
+
+	kvfree(eth->tx_stats);
+	/* This deletes the NAPIs, which are in the channels. */
+	free_netdev(eth->ndev);
+	kvfree(channels);
+}
+
+int cx2_eth_add(struct cx2_port *port)
+{
+	u32 channels = cx2_eth_max_channels(port->dev);
+	struct net_device *ndev;
+	struct cx2_eth *eth;
+	int err;
+
+	ndev = alloc_etherdev_mqs(sizeof(*eth), channels * CX2_MAX_CLASSES,
+				  channels);
+	if (!ndev)
+		return -ENOMEM;
+
+	eth = netdev_priv(ndev);
+	eth->ndev = ndev;
+	eth->dev = port->dev;
+	eth->port = port;
+	eth->dma_dev = &port->dev->pdev->dev;
+	eth->max_channels = channels;
+	cx2_eth_init_netdev(ndev, port);
+	err = cx2_eth_init(eth);
+	if (err)
+		goto free;
+
+	cx2_link_init(eth);
+	err = register_netdev(ndev);
+	if (err)
+		goto exit_link;
+
+	port->netdev = ndev;
+	return 0;
+
+exit_link:
+	cx2_link_exit(eth);
+free:
+	cx2_eth_free(eth);
+	return err;
+}
+
+void cx2_eth_remove(struct cx2_port *port)
+{
+	struct cx2_eth *eth = netdev_priv(port->netdev);
+	u32 i;
+
+	port->netdev = NULL;
+	unregister_netdev(eth->ndev);
+
+	cx2_link_exit(eth);
+	cancel_delayed_work_sync(&eth->rebuild_work);
+	cancel_work_sync(&eth->filter.work);
+	for (i = 0; i < eth->max_channels; i++)
+		cancel_work_sync(&eth->channels[i].dim.work);
+	mutex_destroy(&eth->lock);
+	cx2_eth_free(eth);
+}
+
+/* A detached netdev keeps all its settings, and refuses changes to them. */
+void cx2_eth_suspend(struct cx2_port *port)
+{
+	rtnl_lock();
+	netif_device_detach(port->netdev);
+	cx2_eth_close(port->netdev);
+	rtnl_unlock();
+}
+
+int cx2_eth_resume(struct cx2_port *port)
+{
+	struct net_device *ndev = port->netdev;
+	struct cx2_eth *eth = netdev_priv(ndev);
+	int err = 0;
+
+	rtnl_lock();
+	if (netif_device_present(ndev))
+		goto unlock;
+
+	netif_device_attach(ndev);
+	if (eth->wake_on_lan_chosen)
+		err = cx2_wol_set(eth->dev, port->num, eth->wake_on_lan);
+	if (!err && netif_running(ndev))
+		err = cx2_eth_open(ndev);
+	if (err)
+		netif_device_detach(ndev);
+unlock:
+	rtnl_unlock();
+	return err;
+}

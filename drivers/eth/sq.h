@@ -1,0 +1,279 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Send queues: the ring, and the steps from which every kind of send is made. */
+#ifndef CX2_ETH_SQ_H
+#define CX2_ETH_SQ_H
+
+#include <linux/bitfield.h>
+#include <linux/netdevice.h>
+
+#include <cx2/hw/wqe.h>
+
+#include "ring.h"
+
+#define CX2_UNITS_PER_BLOCK	(CX2_WQE_BLOCK / CX2_WQE_UNIT)
+#define CX2_SQ_BLOCKS(units)	DIV_ROUND_UP(units, CX2_UNITS_PER_BLOCK)
+
+/* What the chip may prefetch, one WQE more, and the one that it last ran. */
+#define CX2_SQ_RESERVE		(CX2_WQE_PREFETCH_BYTES / CX2_WQE_BLOCK + 2)
+
+#define CX2_LSO_MAX_UNITS	16
+#define CX2_LSO_MAX_HEADER \
+	(CX2_LSO_MAX_UNITS * CX2_WQE_UNIT - sizeof(struct cx2_wqe_lso))
+#define CX2_SQ_MAX_PIECES	(1 + MAX_SKB_FRAGS)
+#define CX2_SQ_MAX_UNITS	(1 + CX2_LSO_MAX_UNITS + CX2_SQ_MAX_PIECES)
+#define CX2_SQ_MAX_BLOCKS	CX2_SQ_BLOCKS(CX2_SQ_MAX_UNITS)
+
+static_assert(CX2_SQ_MAX_UNITS <= FIELD_MAX(CX2_WQE_UNITS));
+
+/* The chip pads a short frame to the minimum only if it has this much. */
+#define CX2_INLINE_MIN		17
+/* What fits behind the control segment, and in a second block. */
+#define CX2_INLINE_FIRST \
+	(CX2_WQE_BLOCK - CX2_WQE_UNIT - sizeof(struct cx2_wqe_inline))
+#define CX2_INLINE_MAX \
+	(CX2_INLINE_FIRST + CX2_WQE_BLOCK - sizeof(struct cx2_wqe_inline))
+
+enum cx2_tx_kind {
+	CX2_TX_SKB,
+	CX2_TX_FRAME,
+	CX2_TX_RX_BUFFER,
+	CX2_TX_XSK,
+};
+
+/* What to release when the WQE that starts in this block has completed. */
+struct cx2_tx_slot {
+	union {
+		struct sk_buff *skb;
+		struct xdp_frame *frame;
+		void *buffer;
+	};
+	union {
+		u32 bytes;		/* skb: as told to BQL */
+		u32 offset;		/* buffer: where the frame starts */
+		u32 descriptors;	/* XSK */
+	};
+	u8 kind;
+	u8 blocks;
+	u8 first_mapped;		/* in units from the WQE's start */
+	u8 mapped;
+};
+
+/* A run of bytes that the chip can read. */
+struct cx2_tx_piece {
+	dma_addr_t dma;
+	u32 len;
+};
+
+enum cx2_tx_event {
+	CX2_TX_DROPPED,
+	CX2_TX_TSO,
+	CX2_TX_DOORBELLS,
+	CX2_TX_BLUEFLAMES,
+	CX2_TX_STOPS,
+	CX2_TX_WAKES,
+	CX2_TX_ERRORS,
+	CX2_TX_REPAIRS,
+	CX2_TX_EVENTS
+};
+
+struct cx2_tx_stats {
+	struct cx2_traffic traffic;
+	unsigned long events[CX2_TX_EVENTS];
+} ____cacheline_aligned_in_smp;
+
+/*
+ * A stack queue is filled under its txq's lock, and an XDP queue by its
+ * channel's NAPI. That NAPI reaps both. Positions count blocks, and never wrap
+ * to the ring's size.
+ */
+struct cx2_sq {
+	void *ring;
+	struct cx2_tx_slot *slots;
+	struct device *dma_dev;
+	struct netdev_queue *txq;	/* NULL for an XDP queue */
+	struct cx2_tx_stats *stats;
+	struct cx2_lane *lane;
+	u32 size;
+	u32 mask;
+	u32 capacity;
+	u32 copybreak;
+	__be32 lkey;
+	__be32 flags;
+	bool blueflame;
+
+	u32 prod ____cacheline_aligned_in_smp;
+	/*
+	 * The newest WQE stays ours until the next one or a flush, because only
+	 * then is it known whether it ends a batch and must ask for a CQE.
+	 */
+	struct cx2_wqe_ctrl *held;
+	__be32 held_opcode;
+
+	u32 cons ____cacheline_aligned_in_smp;
+	u32 done;			/* WQEs that start before it have run */
+	bool detached;			/* BQL and waking are no longer ours */
+	bool broken;
+	bool timed_out;
+	u8 syndrome;
+	struct cx2_eth_cq cq;
+
+	struct cx2_eth_qp qp;
+	struct cx2_blueflame bf;
+	u32 bf_offset;
+	u8 class;
+};
+
+static inline u32 cx2_sq_room(const struct cx2_sq *sq)
+{
+	return sq->capacity - (READ_ONCE(sq->prod) - READ_ONCE(sq->cons));
+}
+
+static inline bool cx2_sq_is_idle(const struct cx2_sq *sq)
+{
+	return READ_ONCE(sq->prod) == READ_ONCE(sq->cons);
+}
+
+static inline void *cx2_sq_block(const struct cx2_sq *sq, u32 pos)
+{
+	return sq->ring + (size_t)(pos & sq->mask) * CX2_WQE_BLOCK;
+}
+
+/* A WQE may run past the ring's end, so its segments are found one by one. */
+static inline void *cx2_sq_unit(const struct cx2_sq *sq, u32 pos, u32 unit)
+{
+	return cx2_sq_block(sq, pos + unit / CX2_UNITS_PER_BLOCK) +
+	       unit % CX2_UNITS_PER_BLOCK * CX2_WQE_UNIT;
+}
+
+static inline struct cx2_tx_slot *cx2_sq_slot(const struct cx2_sq *sq, u32 pos)
+{
+	return &sq->slots[pos & sq->mask];
+}
+
+/* @dword as the first one of block @pos, with that lap's owner bit. */
+static inline __be32 cx2_sq_with_owner(const struct cx2_sq *sq, u32 pos,
+				       u32 dword)
+{
+	return pos & sq->size ? cpu_to_be32(dword | CX2_WQE_OWNER) :
+				cpu_to_be32(dword);
+}
+
+static inline void cx2_sq_hand_over(struct cx2_wqe_ctrl *ctrl, __be32 opcode)
+{
+	/* The chip may run a WQE as soon as it owns it, doorbell or not. */
+	dma_wmb();
+	WRITE_ONCE(ctrl->owner_opcode, opcode);
+}
+
+/* The payload of a WQE that has one piece, and so one block. */
+static inline void cx2_sq_put_piece(const struct cx2_sq *sq,
+				    struct cx2_wqe_ctrl *ctrl, dma_addr_t dma,
+				    u32 len)
+{
+	struct cx2_wqe_data *data = (void *)(ctrl + 1);
+
+	data->len = cpu_to_be32(len);
+	data->lkey = sq->lkey;
+	data->addr = cpu_to_be64(dma);
+}
+
+/**
+ * cx2_sq_commit() - finish the WQE whose payload has been written
+ * @sq: the queue
+ * @ctrl: the block at the producer's position
+ * @opcode: what the chip is to do
+ * @vlan_size: the control segment's word of that name
+ * @flags: its flags
+ * @blocks: the WQE's length
+ */
+static inline void cx2_sq_commit(struct cx2_sq *sq, struct cx2_wqe_ctrl *ctrl,
+				 u32 opcode, __be32 vlan_size, __be32 flags,
+				 u32 blocks)
+{
+	u32 pos = sq->prod;
+
+	ctrl->vlan_size = vlan_size;
+	ctrl->flags = flags;
+	ctrl->imm = 0;
+	if (sq->held)
+		cx2_sq_hand_over(sq->held, sq->held_opcode);
+	sq->held = ctrl;
+	sq->held_opcode = cx2_sq_with_owner(sq, pos, opcode);
+	WRITE_ONCE(sq->prod, pos + blocks);
+}
+
+/* A plain send of @units, for which the slot says the rest. */
+static inline void cx2_sq_commit_send(struct cx2_sq *sq,
+				      struct cx2_wqe_ctrl *ctrl,
+				      struct cx2_tx_slot *slot, u32 units)
+{
+	slot->blocks = CX2_SQ_BLOCKS(units);
+	cx2_sq_commit(sq, ctrl, CX2_WQE_OP_SEND, cpu_to_be32(units), sq->flags,
+		      CX2_SQ_BLOCKS(units));
+}
+
+/* End the batch: its last WQE asks for the one CQE that completes them all. */
+static inline void cx2_sq_flush(struct cx2_sq *sq)
+{
+	struct cx2_wqe_ctrl *ctrl = sq->held;
+
+	if (!ctrl)
+		return;
+	sq->held = NULL;
+	ctrl->flags |= cpu_to_be32(CX2_WQE_SIGNAL);
+	cx2_sq_hand_over(ctrl, sq->held_opcode);
+	cx2_eth_qp_ring(&sq->qp);
+	sq->stats->events[CX2_TX_DOORBELLS]++;
+}
+
+/* Write @len bytes into the WQE itself. Returns the WQE's size in units. */
+static inline u32 cx2_sq_put_inline(const struct cx2_sq *sq,
+				    struct cx2_wqe_ctrl *ctrl, const u8 *data,
+				    u32 len)
+{
+	struct cx2_wqe_inline *seg = (void *)(ctrl + 1);
+	u32 rest = len - CX2_INLINE_FIRST;
+
+	if (unlikely(len <= CX2_INLINE_FIRST)) {
+		memset(seg->data, 0, CX2_INLINE_MIN);
+		memcpy(seg->data, data, len);
+		len = max_t(u32, len, CX2_INLINE_MIN);
+		seg->len = cpu_to_be32(CX2_WQE_INLINE | len);
+		return 1 + DIV_ROUND_UP(sizeof(*seg) + len, CX2_WQE_UNIT);
+	}
+
+	seg->len = cpu_to_be32(CX2_WQE_INLINE | CX2_INLINE_FIRST);
+	memcpy(seg->data, data, CX2_INLINE_FIRST);
+
+	seg = cx2_sq_block(sq, sq->prod + 1);
+	memcpy(seg->data, data + CX2_INLINE_FIRST, rest);
+	/* The length replaces the stamp, and so declares the block valid. */
+	dma_wmb();
+	seg->len = cpu_to_be32(CX2_WQE_INLINE | rest);
+	return CX2_UNITS_PER_BLOCK +
+	       DIV_ROUND_UP(sizeof(*seg) + rest, CX2_WQE_UNIT);
+}
+
+/* sq.c */
+int cx2_sq_create(struct cx2_sq *sq, struct cx2_lane *lane, int txq, u8 class);
+void cx2_sq_halt(struct cx2_sq *sq);
+void cx2_sq_destroy(struct cx2_sq *sq);
+int cx2_sq_start(struct cx2_sq *sq);
+void cx2_sq_put_pieces(const struct cx2_sq *sq, u32 first_unit,
+		       const struct cx2_tx_piece *pieces, u32 count);
+u32 cx2_sq_map(const struct cx2_sq *sq, struct cx2_tx_piece *pieces, void *head,
+	       u32 head_len, const skb_frag_t *frags, u32 nr_frags);
+
+/* tx.c */
+netdev_tx_t cx2_eth_xmit(struct sk_buff *skb, struct net_device *ndev);
+netdev_features_t cx2_eth_features_check(struct sk_buff *skb,
+					 struct net_device *ndev,
+					 netdev_features_t features);
+bool cx2_sq_post_copy(struct cx2_sq *sq, struct sk_buff *skb);
+
+/* tx_done.c */
+void cx2_sq_poll(struct cx2_sq *sq, int budget);
+void cx2_sq_poll_xdp(struct cx2_sq *sq, int budget);
+void cx2_sq_discard(struct cx2_sq *sq);
+
+#endif /* CX2_ETH_SQ_H */
