@@ -35,7 +35,7 @@ static struct cx2_group *cx2_group_next(struct cx2_steering *steering,
 {
 	if (list_is_last(&group->chain, &steering->chains[group->head]))
 		return NULL;
-	return list_next_entry(group, chain);
+	return list_entry(group->chain.next, struct cx2_group, chain);
 }
 
 int cx2_group_write(struct cx2_dev *dev, const struct cx2_group *group)

@@ -8,7 +8,7 @@
 #include <cx2/dev.h>
 #include <cx2/hw/steer.h>
 
-#define CX2_STEER_HEADS		(1 << CX2_STEER_LOG_HEADS)
+#define CX2_STEER_HEADS		BIT(CX2_STEER_LOG_HEADS)
 
 struct cx2_group_key {
 	u8 gid[16];

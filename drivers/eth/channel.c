@@ -69,7 +69,7 @@ static void cx2_channel_sample(struct cx2_channel *ch)
 	    !READ_ONCE(ch->eth->tuning.adaptive))
 		return;
 
-	cx2_traffic_read(&ch->rx_stats.traffic, &packets, &bytes);
+	cx2_tally_read(&ch->rx_stats.traffic, &packets, &bytes);
 	dim_update_sample(ch->interrupts, packets, bytes, &sample);
 	net_dim(&ch->dim, sample);
 }

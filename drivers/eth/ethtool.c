@@ -210,7 +210,8 @@ static int cx2_set_pauseparam(struct net_device *ndev,
 	if (pause->autoneg)
 		return cx2_eth_refuse(eth, NULL, "pause cannot be negotiated");
 	if ((pause->rx_pause && fc.rx_pfc) || (pause->tx_pause && fc.tx_pfc))
-		return cx2_eth_refuse(eth, NULL, "turn priority flow control off before turning pause on");
+		return cx2_eth_refuse(eth, NULL,
+				      "turn priority flow control off before turning pause on");
 
 	fc.rx_pause = pause->rx_pause;
 	fc.tx_pause = pause->tx_pause;

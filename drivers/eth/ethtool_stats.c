@@ -92,9 +92,9 @@ static void cx2_sum_events(u64 *sums, const unsigned long *events, u32 count)
 		sums[count] += READ_ONCE(events[count]);
 }
 
-static u64 *cx2_put_traffic(u64 *values, const struct cx2_traffic *traffic)
+static u64 *cx2_put_traffic(u64 *values, const struct cx2_tally *traffic)
 {
-	cx2_traffic_read(traffic, &values[0], &values[1]);
+	cx2_tally_read(traffic, &values[0], &values[1]);
 	return values + 2;
 }
 

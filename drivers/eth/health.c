@@ -54,7 +54,7 @@ void cx2_eth_tx_timeout(struct net_device *ndev, unsigned int txq)
 
 static int cx2_sq_txq_index(const struct cx2_sq *sq)
 {
-	return sq->txq ? get_netdev_queue_index(sq->txq) : -1;
+	return sq->txq ? sq->txq - netdev_get_tx_queue(sq->txq->dev, 0) : -1;
 }
 
 static bool cx2_sq_moves_on(struct cx2_sq *sq, u32 from)

@@ -80,7 +80,8 @@ static int cx2_eth_setup_tc(struct net_device *ndev, enum tc_setup_type type,
 		return cx2_eth_refuse(eth, mqprio->extack, "the port has 8 traffic classes");
 	if (mqprio->mode != TC_MQPRIO_MODE_DCB ||
 	    mqprio->shaper != TC_MQPRIO_SHAPER_DCB || mqprio->preemptible_tcs)
-		return cx2_eth_refuse(eth, mqprio->extack, "only the dcb mode and shaper can be offloaded");
+		return cx2_eth_refuse(eth, mqprio->extack,
+				      "only the dcb mode and shaper can be offloaded");
 
 	mqprio->qopt.hw = TC_MQPRIO_HW_OFFLOAD_TCS;
 	config.classes = mqprio->qopt.num_tc;

@@ -260,8 +260,7 @@ static inline u64 cx2_eth_counter(const struct cx2_eth *eth, u32 which)
 }
 
 void cx2_stats_update(struct cx2_eth *eth);
-void cx2_traffic_read(const struct cx2_traffic *traffic, u64 *packets,
-		      u64 *bytes);
+void cx2_tally_read(const struct cx2_tally *traffic, u64 *packets, u64 *bytes);
 void cx2_eth_get_stats64(struct net_device *ndev,
 			 struct rtnl_link_stats64 *stats);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Making and unmaking the CQs and QPs under the netdev's queues. */
+#include <cx2/counter.h>
+
 #include "netdev.h"
 
-/* Counts nothing: the port's counters tell all that the netdev reports. */
-#define CX2_NO_COUNTER		0xff
 #define CX2_LOG_ANY_LENGTH	31
 
 static void cx2_eth_cq_completion(struct cx2_cq *core)
@@ -141,7 +141,8 @@ void cx2_eth_qp_describe(const struct cx2_eth_qp *qp,
 	cx2_set(qpc, CX2_QPC_KEEP_VLAN, !lane->config->strip_vlan);
 	cx2_qpc_set_ring(qpc, &qp->buf.mtt);
 
-	cx2_set(path, CX2_PATH_COUNTER, CX2_NO_COUNTER);
+	cx2_set(path, CX2_PATH_COUNTER,
+		cx2_counter_index(eth->dev, eth->port->num, CX2_COUNTER_NATIVE));
 	cx2_set(path, CX2_PATH_ETHERNET, 1);
 	cx2_set(path, CX2_PATH_SCHED_DATA, 1);
 	cx2_set(path, CX2_PATH_PORT, eth->port->num - 1);

@@ -13,14 +13,14 @@ struct cx2_channel;
 struct cx2_eth;
 struct cx2_lane;
 
-struct cx2_traffic {
+struct cx2_tally {
 	u64_stats_t packets;
 	u64_stats_t bytes;
 	struct u64_stats_sync sync;
 };
 
-static inline void cx2_traffic_add(struct cx2_traffic *traffic, u32 packets,
-				   u32 bytes)
+static inline void cx2_tally_add(struct cx2_tally *traffic, u32 packets,
+				 u32 bytes)
 {
 	u64_stats_update_begin(&traffic->sync);
 	u64_stats_add(&traffic->packets, packets);

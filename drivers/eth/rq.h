@@ -57,7 +57,7 @@ enum cx2_rx_event {
 };
 
 struct cx2_rx_stats {
-	struct cx2_traffic traffic;
+	struct cx2_tally traffic;
 	unsigned long events[CX2_RX_EVENTS];
 };
 
@@ -242,9 +242,9 @@ static __always_inline u32 cx2_rq_consume(struct cx2_rq *rq, u32 budget,
 			   !(cqe->frame_flags & CX2_CQE_BAD_FCS))) {
 			bytes += len;
 			usual(rq, cqe, index, len, context);
-		} else if ((opcode ^ good) & CX2_CQE_OWNER) {
-			break;
 		} else {
+			if ((opcode ^ good) & CX2_CQE_OWNER)
+				break;
 			others++;
 			unusual(rq, cqe, index, context);
 		}
@@ -252,7 +252,7 @@ static __always_inline u32 cx2_rq_consume(struct cx2_rq *rq, u32 budget,
 	} while (++index < end);
 
 	rq->cq.cons = pos + (index - first);
-	cx2_traffic_add(&rq->stats->traffic, index - first - others, bytes);
+	cx2_tally_add(&rq->stats->traffic, index - first - others, bytes);
 	return index - first;
 }
 

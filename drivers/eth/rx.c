@@ -63,7 +63,7 @@ u32 cx2_rq_check_cqe(struct cx2_rq *rq, const struct cx2_cqe *cqe)
 		rq->stats->events[CX2_RX_BAD_FRAMES]++;
 		return 0;
 	}
-	cx2_traffic_add(&rq->stats->traffic, 1, len);
+	cx2_tally_add(&rq->stats->traffic, 1, len);
 	return len;
 }
 

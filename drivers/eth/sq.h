@@ -23,7 +23,7 @@
 #define CX2_SQ_MAX_UNITS	(1 + CX2_LSO_MAX_UNITS + CX2_SQ_MAX_PIECES)
 #define CX2_SQ_MAX_BLOCKS	CX2_SQ_BLOCKS(CX2_SQ_MAX_UNITS)
 
-static_assert(CX2_SQ_MAX_UNITS <= FIELD_MAX(CX2_WQE_UNITS));
+static_assert(CX2_SQ_MAX_UNITS <= CX2_WQE_UNITS);
 
 /* The chip pads a short frame to the minimum only if it has this much. */
 #define CX2_INLINE_MIN		17
@@ -77,7 +77,7 @@ enum cx2_tx_event {
 };
 
 struct cx2_tx_stats {
-	struct cx2_traffic traffic;
+	struct cx2_tally traffic;
 	unsigned long events[CX2_TX_EVENTS];
 } ____cacheline_aligned_in_smp;
 

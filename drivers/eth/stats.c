@@ -17,8 +17,7 @@ void cx2_stats_update(struct cx2_eth *eth)
 }
 
 /* Adds to @packets and @bytes. */
-void cx2_traffic_read(const struct cx2_traffic *traffic, u64 *packets,
-		      u64 *bytes)
+void cx2_tally_read(const struct cx2_tally *traffic, u64 *packets, u64 *bytes)
 {
 	unsigned int start;
 	u64 p, b;
@@ -36,7 +35,7 @@ void cx2_traffic_read(const struct cx2_traffic *traffic, u64 *packets,
 static void cx2_stats_add_rx(const struct cx2_rx_stats *rx,
 			     struct rtnl_link_stats64 *stats)
 {
-	cx2_traffic_read(&rx->traffic, &stats->rx_packets, &stats->rx_bytes);
+	cx2_tally_read(&rx->traffic, &stats->rx_packets, &stats->rx_bytes);
 	stats->rx_dropped += READ_ONCE(rx->events[CX2_RX_NO_MEMORY]);
 	stats->rx_errors += READ_ONCE(rx->events[CX2_RX_BAD_FRAMES]) +
 			    READ_ONCE(rx->events[CX2_RX_ERRORS]);
@@ -45,7 +44,7 @@ static void cx2_stats_add_rx(const struct cx2_rx_stats *rx,
 static void cx2_stats_add_tx(const struct cx2_tx_stats *tx,
 			     struct rtnl_link_stats64 *stats)
 {
-	cx2_traffic_read(&tx->traffic, &stats->tx_packets, &stats->tx_bytes);
+	cx2_tally_read(&tx->traffic, &stats->tx_packets, &stats->tx_bytes);
 	stats->tx_dropped += READ_ONCE(tx->events[CX2_TX_DROPPED]);
 	stats->tx_errors += READ_ONCE(tx->events[CX2_TX_ERRORS]);
 }
@@ -88,7 +87,7 @@ void cx2_eth_get_stats64(struct net_device *ndev,
 static void cx2_qstats_add_rx(const struct cx2_rx_stats *rx,
 			      struct netdev_queue_stats_rx *stats)
 {
-	cx2_traffic_read(&rx->traffic, &stats->packets, &stats->bytes);
+	cx2_tally_read(&rx->traffic, &stats->packets, &stats->bytes);
 	stats->alloc_fail += READ_ONCE(rx->events[CX2_RX_NO_MEMORY]);
 	stats->csum_none += READ_ONCE(rx->events[CX2_RX_CSUM_NONE]);
 }
@@ -96,7 +95,7 @@ static void cx2_qstats_add_rx(const struct cx2_rx_stats *rx,
 static void cx2_qstats_add_tx(const struct cx2_tx_stats *tx,
 			      struct netdev_queue_stats_tx *stats)
 {
-	cx2_traffic_read(&tx->traffic, &stats->packets, &stats->bytes);
+	cx2_tally_read(&tx->traffic, &stats->packets, &stats->bytes);
 	stats->hw_gso_packets += READ_ONCE(tx->events[CX2_TX_TSO]);
 	stats->stop += READ_ONCE(tx->events[CX2_TX_STOPS]);
 	stats->wake += READ_ONCE(tx->events[CX2_TX_WAKES]);

@@ -76,7 +76,7 @@ bool cx2_sq_post_copy(struct cx2_sq *sq, struct sk_buff *skb)
 	    !cx2_tx_post_linear(sq, skb, skb->len))
 		return false;
 
-	cx2_traffic_add(&sq->stats->traffic, 1, skb->len);
+	cx2_tally_add(&sq->stats->traffic, 1, skb->len);
 	return true;
 }
 
@@ -128,7 +128,7 @@ static noinline u32 cx2_tx_post_gather(struct cx2_sq *sq, struct sk_buff *skb)
 	slot->first_mapped = first;
 	slot->mapped = count;
 	cx2_tx_commit(sq, ctrl, slot, skb, opcode, first + count);
-	cx2_traffic_add(&sq->stats->traffic, segments, slot->bytes);
+	cx2_tally_add(&sq->stats->traffic, segments, slot->bytes);
 	return slot->bytes;
 }
 
@@ -204,7 +204,7 @@ netdev_tx_t cx2_eth_xmit(struct sk_buff *skb, struct net_device *ndev)
 		if (unlikely(skb_linearize(skb) ||
 			     !cx2_tx_post_linear(sq, skb, bytes)))
 			return cx2_tx_drop(sq, skb);
-		cx2_traffic_add(&sq->stats->traffic, 1, bytes);
+		cx2_tally_add(&sq->stats->traffic, 1, bytes);
 	}
 	skb_tx_timestamp(skb);
 

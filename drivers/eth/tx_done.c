@@ -84,9 +84,9 @@ static __always_inline u32 cx2_sq_release(struct cx2_sq *sq, int budget,
 			cx2_sq_unmap(sq, pos, slot);
 			bytes += slot->bytes;
 			napi_consume_skb(slot->skb, budget);
-		} else if (skbs_only) {
-			break;
 		} else {
+			if (skbs_only)
+				break;
 			cx2_sq_unmap(sq, pos, slot);
 			xdp_return_frame(slot->frame);
 		}

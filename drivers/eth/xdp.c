@@ -68,7 +68,7 @@ static bool cx2_xdp_post_frame(struct cx2_sq *sq, struct xdp_frame *frame,
 	slot->first_mapped = 1;
 	slot->mapped = count;
 	cx2_sq_commit_send(sq, ctrl, slot, 1 + count);
-	cx2_traffic_add(&sq->stats->traffic, 1, len);
+	cx2_tally_add(&sq->stats->traffic, 1, len);
 	return true;
 }
 
@@ -157,7 +157,7 @@ static __always_inline bool cx2_xdp_bounce(struct cx2_rq *rq, size_t index,
 	slot->kind = CX2_TX_RX_BUFFER;
 	cx2_sq_put_piece(sq, ctrl, buffer->dma + offset, len);
 	cx2_sq_commit_send(sq, ctrl, slot, 2);
-	cx2_traffic_add(&sq->stats->traffic, 1, len);
+	cx2_tally_add(&sq->stats->traffic, 1, len);
 	cx2_rq_replace(rq, buffer, cx2_rq_wqe(rq, index), CX2_XDP_HEADROOM);
 	return true;
 }

@@ -272,7 +272,7 @@ static noinline u32 cx2_xsk_post_unusual(struct cx2_sq *sq,
 	struct cx2_tx_piece pieces[CX2_RX_MAX_BUFFERS];
 	struct xsk_buff_pool *pool = sq->lane->xsk;
 	u32 count = 0, len = 0, units, i;
-	u8 frame[CX2_INLINE_MIN];
+	u8 frame[CX2_INLINE_MAX];
 
 	max = min_t(u32, max, ARRAY_SIZE(pieces));
 	do {
@@ -294,7 +294,7 @@ static noinline u32 cx2_xsk_post_unusual(struct cx2_sq *sq,
 	slot->kind = CX2_TX_XSK;
 	slot->descriptors = count;
 	cx2_sq_commit_send(sq, ctrl, slot, units);
-	cx2_traffic_add(&sq->stats->traffic, 1, len);
+	cx2_tally_add(&sq->stats->traffic, 1, len);
 	return count;
 }
 
@@ -322,7 +322,7 @@ static u32 cx2_xsk_post(struct cx2_sq *sq, struct xsk_buff_pool *pool, u32 max)
 		slot->descriptors = 1;
 		cx2_sq_put_piece(sq, ctrl, dma, desc->len);
 		cx2_sq_commit_send(sq, ctrl, slot, 2);
-		cx2_traffic_add(&sq->stats->traffic, 1, desc->len);
+		cx2_tally_add(&sq->stats->traffic, 1, desc->len);
 		desc++;
 	}
 	return count;

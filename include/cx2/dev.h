@@ -120,6 +120,7 @@ struct cx2_dev {
 	struct cx2_counters *counters;
 	struct cx2_health *health;
 	struct cx2_flash *flash;
+	struct cx2_tx_health *tx_health;
 };
 
 #define cx2_err(card, ...)	dev_err(&(card)->pdev->dev, __VA_ARGS__)

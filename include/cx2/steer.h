@@ -7,6 +7,7 @@
 #ifndef CX2_STEER_H
 #define CX2_STEER_H
 
+#include <linux/bits.h>
 #include <linux/types.h>
 
 struct cx2_dev;
@@ -14,7 +15,7 @@ struct cx2_dev;
 #define CX2_STEER_LOG_GROUPS		13
 #define CX2_STEER_LOG_HEADS		8
 #define CX2_STEER_LOG_ENTRY_SIZE	10
-#define CX2_MAX_MCAST_GROUPS		(1 << CX2_STEER_LOG_GROUPS)
+#define CX2_MAX_MCAST_GROUPS		BIT(CX2_STEER_LOG_GROUPS)
 #define CX2_MAX_QPS_PER_GROUP		248
 
 /*
