@@ -18,7 +18,7 @@ KERNEL_ONLY_ADVICE = """
     CAMELCASE PREFER_KERNEL_TYPES BIT_MACRO PREFER_DEFINED_ATTRIBUTE_MACRO
     STRCPY STRNCPY STRLCPY SSCANF_TO_KSTRTO NAKED_SSCANF PREFER_FALLTHROUGH
     PREFER_ETHER_ADDR_COPY PREFER_ETHER_ADDR_EQUAL PREFER_ETH_ZERO_ADDR
-    CONST_STRUCT
+    CONST_STRUCT EMBEDDED_FUNCTION_NAME
 """.split()
 
 
@@ -52,8 +52,9 @@ def lint(*argv):
 def checkpatch(files, *options):
     assert files
     source = kernel.source()
-    lint(source / "scripts/checkpatch.pl", f"--root={source}", *options,
-         "--file", *files)
+    # In a git tree it would start Python once a file, to look the licence up.
+    lint("env", "GIT_DIR=none", source / "scripts/checkpatch.pl", f"--root={source}",
+         *options, "--file", *files)
 
 
 @pytest.mark.parametrize("folder", KERNEL_FOLDERS)

@@ -7,7 +7,6 @@ from pathlib import Path
 from .cache import CACHE, LAB, call, locked, step
 from .errors import LabError
 
-RELEASE = "bookworm"
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 LISTS_MAX_AGE_SECONDS = 24 * 3600
 

@@ -5,6 +5,7 @@ import argparse
 import shlex
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Callable, Sequence
 
@@ -191,4 +192,4 @@ def report_errors(action: Callable[[], int]) -> int:
 
 def main() -> int:
     args = _parser().parse_args()
-    return report_errors(lambda: args.action(args))
+    return report_errors(partial(args.action, args))

@@ -51,7 +51,7 @@ def take_problems(blade: Blade) -> list[str]:
 def leaks(blades: list[Blade]) -> list[str]:
     """Take mlx_cx2 off the cards, and return what it left behind."""
     scans = {blade: blade.start(UNBIND + SCAN_FOR_LEAKS) for blade in blades
-             if blade.spec.kernel == "debug" and blade.installed}
+             if blade.spec.kernel == "debug"}
     problems = []
     for blade, scan in scans.items():
         report = scan.wait().stdout.splitlines()[:REPORT_LINES]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The guests' kernels: Debian's own, and a debug build of Debian's source."""
+"""The guests' kernels: Debian's own, and builds of Debian's source."""
 
 import shutil
 from dataclasses import dataclass
@@ -10,12 +10,26 @@ from .apt import Archive
 from .cache import JOBS, LAB, call, digest, entry, step
 from .errors import LabError
 
-SOURCE_PACKAGE = "linux-source-6.12"
-DEBUG_CONFIG = LAB / "config/debug-kernel.config"
 
-# Each of Debian's kernels, by the flavour of its meta-packages.
-DEBIAN_KERNELS = {"debian": "6.12-amd64", "6.1": "amd64"}
-NAMES = (*DEBIAN_KERNELS, "debug")
+@dataclass(frozen=True)
+class Source:
+    package: str
+    # The Debian suites to look in, if not the host's.
+    suites: tuple[str, ...] = ()
+
+
+REFERENCE = Source("linux-source-6.12")
+NEWEST = Source("linux-source-7.3", ("trixie-backports",))
+
+# Debian's binaries, by the flavour of their meta-packages.
+PACKAGED = {"debian": "6.12-amd64", "6.1": "amd64"}
+# Built here from these configurations. The newest kernel's own packages
+# need a newer compiler and C library than the host has.
+BUILT = {
+    "debug": (REFERENCE, ("kernel.config", "debug-kernel.config")),
+    "newest": (NEWEST, ("kernel.config",)),
+}
+NAMES = (*PACKAGED, *BUILT)
 
 
 @dataclass(frozen=True)
@@ -42,15 +56,15 @@ class Kernel:
         return self.folder / f"boot/vmlinuz-{self.release}"
 
 
-def source() -> Path:
+def source(wanted: Source = REFERENCE) -> Path:
     """Return Debian's kernel source, which nobody may write to."""
     def unpack(folder: Path) -> None:
-        Archive().unpack([SOURCE_PACKAGE], folder)
+        Archive(*wanted.suites).unpack([wanted.package], folder)
         step("unpacking the kernel's source", "tar", "-xf",
-             folder / f"usr/src/{SOURCE_PACKAGE}.tar.xz", cwd=folder)
+             folder / f"usr/src/{wanted.package}.tar.xz", cwd=folder)
         shutil.rmtree(folder / "usr")
 
-    return entry(SOURCE_PACKAGE, unpack) / SOURCE_PACKAGE
+    return entry(wanted.package, unpack) / wanted.package
 
 
 def _unpack_debian(flavour: str, folder: Path) -> None:
@@ -71,35 +85,36 @@ def _unpack_debian(flavour: str, folder: Path) -> None:
         (folder / "lib").symlink_to("usr/lib")
 
 
-def _debug_options() -> list[str]:
-    return [line for line in DEBUG_CONFIG.read_text().splitlines()
-            if line.startswith("CONFIG_")]
+def _options(name: str) -> list[str]:
+    return sorted(line for config in BUILT[name][1] for line in
+                  (LAB / "config" / config).read_text().splitlines()
+                  if line.startswith("CONFIG_"))
 
 
-def _build_debug(folder: Path) -> None:
+def _build(name: str, folder: Path) -> None:
     kdir = folder / "kdir"
-    make = ["nice", "make", "-C", str(source()), f"O={kdir}", JOBS]
-    call(*make, f"KCONFIG_ALLCONFIG={DEBUG_CONFIG}", "allnoconfig")
-    taken = (kdir / ".config").read_text().splitlines()
-    dropped = [option for option in _debug_options() if option not in taken]
+    wanted = folder / "wanted.config"
+    wanted.write_text("".join(f"{option}\n" for option in _options(name)))
+    make = ["nice", "make", "-C", str(source(BUILT[name][0])), f"O={kdir}", JOBS]
+    call(*make, f"KCONFIG_ALLCONFIG={wanted}", "allnoconfig")
+    dropped = set(_options(name)) - set((kdir / ".config").read_text().splitlines())
     if dropped:
-        raise LabError(f"the debug kernel's configuration lost {dropped}")
+        raise LabError(f"the {name} kernel's configuration lost {sorted(dropped)}")
 
-    step("building the debug kernel (once; about ten minutes on two cores)",
+    step(f"building the {name} kernel (once; up to ten minutes on two cores)",
          *make, "bzImage", "modules")
     call(*make, f"INSTALL_MOD_PATH={folder}", "modules_install")
-    bzimage = Kernel("debug", folder).bzimage
+    bzimage = Kernel(name, folder).bzimage
     bzimage.parent.mkdir()
     shutil.copy(kdir / "arch/x86/boot/bzImage", bzimage)
 
 
 def get(name: str) -> Kernel:
     """Return the named kernel, fetching or building it on first use."""
-    if name == "debug":
-        key = digest(SOURCE_PACKAGE, *sorted(_debug_options()))
-        return Kernel(name, entry(f"kernel-debug-{key}", _build_debug))
-    if name not in DEBIAN_KERNELS:
-        raise LabError(f"no kernel '{name}'; choose from {', '.join(NAMES)}")
-    flavour = DEBIAN_KERNELS[name]
-    return Kernel(name, entry(f"kernel-{flavour}",
-                              partial(_unpack_debian, flavour)))
+    if name in BUILT:
+        key = digest(BUILT[name][0].package, *_options(name))
+        return Kernel(name, entry(f"kernel-{name}-{key}", partial(_build, name)))
+    if name in PACKAGED:
+        return Kernel(name, entry(f"kernel-{PACKAGED[name]}",
+                                  partial(_unpack_debian, PACKAGED[name])))
+    raise LabError(f"no kernel '{name}'; choose from {', '.join(NAMES)}")

@@ -86,7 +86,8 @@ class Pool:
         """Close a lab, and return what its users leaked."""
         with lease.lab as lab:
             lab.stop_jobs()
-            found = health.leaks(lab.blades) if self._scan_for_leaks else []
+            found = health.leaks([blade for blade in lab.blades
+                                  if blade.installed and self._scan_for_leaks])
             found += self._empty(lab)
         return [f"{problem}\nin a lab used by {', '.join(lease.users)}"
                 for problem in found]

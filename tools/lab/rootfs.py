@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from . import apt
-from .cache import CACHE, call, digest, entry, locked, step
+from .cache import CACHE, LAB, call, digest, entry, locked, step
 from .host import AS_ROOT
 
 TREE = CACHE / "root-tree"
@@ -53,7 +53,7 @@ def _apt_install(title: str, *arguments: str) -> None:
          f"-oDPkg::Chroot-Directory={TREE}",
          "-oDir::Cache::pkgcache=", "-oDir::Cache::srcpkgcache=",
          "-oDPkg::Use-Pty=false", "-oAPT::Keep-Downloaded-Packages=false",
-         "--config-file", str(apt.LAB / "config/apt-no-hooks.conf"),
+         "--config-file", str(LAB / "config/apt-no-hooks.conf"),
          "install", "--yes", "--no-install-recommends", *arguments)
 
 
