@@ -12,6 +12,7 @@
 #include "protocol.h"
 
 #define BLADE_SLOTS	16
+#define MIN_PACKET	14
 #define SPEED_QDR	4
 #define WIDTH_MAX	12
 

@@ -4,6 +4,8 @@
 
 #include "chassis.h"
 
+#define MAX_INJECTED	10000
+
 struct call {
 	char **args;
 	struct port *port;	/* the first argument, for a command about a port */
@@ -265,6 +267,28 @@ static json_t *run_drop(const struct call *call)
 	return done();
 }
 
+static json_t *run_inject(const struct call *call)
+{
+	const char *hex = call->args[1];
+	size_t len = strlen(hex) / 2;
+	u8 packet[WIRE_MAX_BODY];
+	u64 count = 1;
+
+	if (hex[2 * len] || hex[strspn(hex, "0123456789abcdefABCDEF")] ||
+	    (call->args[2] && !number(call->args[2], 1, MAX_INJECTED, &count)))
+		return NULL;
+	if (len < MIN_PACKET || len > sizeof(packet))
+		return refuse("a packet has %d to %zu bytes", MIN_PACKET, sizeof(packet));
+	if (!call->port->up)
+		return refuse("%s has no link", call->port->name);
+	for (size_t i = 0; i < len; i++)
+		packet[i] = g_ascii_xdigit_value(hex[2 * i]) << 4 |
+			    g_ascii_xdigit_value(hex[2 * i + 1]);
+	while (count--)
+		port_send(call->port->peer, packet, len);
+	return done();
+}
+
 /* A NIC takes the highest free port, which is never a blade's. */
 static json_t *run_nic(const struct call *call)
 {
@@ -373,6 +397,7 @@ static const struct command {
 	{ "flap", "PORT COUNT MILLISECONDS", 3, 3, run_flap },
 	{ "degrade", "PORT 1x|4x|12x sdr|ddr|qdr", 3, 3, run_degrade },
 	{ "drop", "PORT next N [SKIP]|every N [SKIP]|percent N [SEED]|none", 2, 4, run_drop },
+	{ "inject", "PORT HEX [COUNT]", 2, 3, run_inject },
 	{ "nic", "SWITCH SOCKET", 2, 2, run_nic },
 	{ "capture", "PORT FILE|off", 2, 2, run_capture },
 	{ "status", "[PORT]", 0, 1, run_status },

@@ -4,7 +4,7 @@
 
 #include "chassis.h"
 
-#define MAX_LINE	4096
+#define MAX_LINE	32768
 
 static gboolean client_readable(int fd, GIOCondition condition, void *data)
 {

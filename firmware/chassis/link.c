@@ -4,7 +4,6 @@
 
 /* Only a forwarding loop gets this far. */
 #define MAX_HOPS	130
-#define MIN_PACKET	14
 
 static bool lose(struct loss *loss)
 {
