@@ -20,7 +20,6 @@ class Card:
         self.sysfs = f"/sys/bus/pci/devices/{self.pci}"
         self.ports = (Port(self, 1), Port(self, 2))
         self._socket = machine.card_socket(blade.folder, blade.slot, spec.fabric)
-        self._violations_seen = 0
         self._verbs_used: set[str] = set()
 
     def control(self, command: str) -> Reply:
@@ -36,16 +35,17 @@ class Card:
         used, self._verbs_used = self._verbs_used, set()
         return used <= {"fault", "violations", "costs", "audit", "help"}
 
+    def exchange(self, spec: CardSpec) -> None:
+        """Put another card in this one's place, while no driver is loaded."""
+        self.blade.run(f"echo 1 >{self.sysfs}/remove")
+        ask(self._socket, f"configure {machine.card_options(self.blade.slot, spec)}")
+        self.blade.run("echo 1 >/sys/bus/pci/rescan")
+        self.spec = spec
+
     def take_violations(self) -> list[Reply]:
         """Return the rules broken since the last call, and forgive them."""
-        reply = self.control("violations")
-        seen = min(self._violations_seen, reply["count"])
-        self._violations_seen = reply["count"]
-        new: list[Reply] = reply["violations"][seen:]
-        unlisted = reply["count"] - seen - len(new)
-        if unlisted:
-            new.append({"rule": 0, "message": f"and {unlisted} more"})
-        return new
+        violations: list[Reply] = self.control("violations clear")["violations"]
+        return violations
 
     @property
     def rdma(self) -> str:

@@ -35,11 +35,15 @@ def card_socket(folder: Path, slot: int, fabric: str) -> Path:
     return folder / f"card{slot}{fabric}"
 
 
+def card_options(slot: int, card: CardSpec) -> str:
+    guid = FIRST_GUID + (slot << 8) + (FABRICS.index(card.fabric) << 4)
+    return (f"board={card.board} fw={card.firmware} guid={guid:#018x} "
+            f"{card.options}").strip()
+
+
 def card_device(folder: Path, slot: int, card: CardSpec) -> str:
     """Return the argument of -device that plugs a card in."""
-    guid = FIRST_GUID + (slot << 8) + (FABRICS.index(card.fabric) << 4)
-    options = (f"board={card.board} fw={card.firmware} guid={guid:#018x} "
-               f"{card.options}").strip()
+    options = card_options(slot, card)
     return (f"mt25408,id=card{card.fabric},bus=fabric{card.fabric},"
             f"library={_escape(LIBRARY)},wire={_escape(folder)}/wire,"
             f"slot={slot},fabric={card.fabric},options={_escape(options)},"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from . import health
 from .chassis import Lab
-from .spec import BladeSpec
+from .spec import BladeSpec, CardSpec
 
 MAX_IDLE_LABS = 3
 
@@ -29,8 +29,10 @@ class Setup:
     @property
     def machines(self) -> tuple[object, ...]:
         """The part that only a new boot can change."""
-        return (self.commands, *(replace(blade, driver="none", module_args="")
-                                 for blade in self.blades))
+        return (self.commands, *(
+            replace(blade, driver="none", module_args="", cards=tuple(
+                CardSpec(card.fabric, options=card.options) for card in blade.cards))
+            for blade in self.blades))
 
 
 @dataclass
@@ -70,6 +72,10 @@ class Pool:
             self._unload(lab)
         if lease.users and not setup.commands:
             lab.set_bays(dict(setup.bays))
+        for blade, spec in zip(lab.blades, setup.blades):
+            for card, wanted in zip(blade.cards, spec.cards):
+                if card.spec != wanted:
+                    card.exchange(wanted)
         lab.load(setup.blades)
         if setup.up:
             lab.up(setup.ipoib)

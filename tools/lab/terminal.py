@@ -15,7 +15,7 @@ from .blade import Blade
 SHELL = """
 exec <>/dev/hvc0 >&0 2>&0
 stty rows {size.lines} columns {size.columns}
-TERM=xterm setsid --ctty --wait bash --rcfile <(cat /etc/bash.bashrc $BASH_ENV)
+TERM=xterm exec bash --rcfile <(cat /etc/bash.bashrc $BASH_ENV)
 """
 POLL_SECONDS = 0.2
 
