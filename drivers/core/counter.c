@@ -1,20 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counters of QP traffic and of transport errors. */
 #include <cx2/counter.h>
-#include <cx2/hw/counters.h>
 
 #include "cmd.h"
 
-#define ERROR_ENTRY(at, counter)	{ .offset = at, .name = #counter },
+#define ERROR_DWORD(at, counter)	(at) / sizeof(__be32),
 
-static const struct {
-	u16 offset;
-	const char *name;
-} transport_errors[] = {
-	CX2_DIAG_TRANSPORT_ERRORS(ERROR_ENTRY)
-};
+static const u8 error_dwords[] = { CX2_DIAG_TRANSPORT_ERRORS(ERROR_DWORD) };
 
-static_assert(ARRAY_SIZE(transport_errors) == CX2_TRANSPORT_ERRORS);
+static_assert(ARRAY_SIZE(error_dwords) == CX2_TRANSPORT_ERRORS);
 
 u8 cx2_counter_index(const struct cx2_dev *dev, u8 port, enum cx2_counter_set set)
 {
@@ -47,11 +41,6 @@ int cx2_counter_read(struct cx2_dev *dev, u8 index, struct cx2_traffic *traffic)
 	return 0;
 }
 
-const char *cx2_transport_error_name(unsigned int index)
-{
-	return transport_errors[index].name;
-}
-
 int cx2_transport_errors_read(struct cx2_dev *dev, u64 *values)
 {
 	__be32 report[CX2_DIAG_TRANSPORT_SIZE / sizeof(__be32)];
@@ -64,6 +53,6 @@ int cx2_transport_errors_read(struct cx2_dev *dev, u64 *values)
 		return err;
 
 	for (i = 0; i < CX2_TRANSPORT_ERRORS; i++)
-		values[i] = be32_to_cpu(report[transport_errors[i].offset / sizeof(__be32)]);
+		values[i] = be32_to_cpu(report[error_dwords[i]]);
 	return 0;
 }

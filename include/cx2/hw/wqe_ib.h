@@ -80,10 +80,9 @@ struct cx2_wqe_fast_reg {
 
 static_assert(sizeof(struct cx2_wqe_fast_reg) == 3 * CX2_WQE_UNIT);
 
-/* A page list is aligned, stays within one page and marks each entry. */
+/* A page list holds MTT entries. It is aligned, and stays within one page. */
 #define CX2_PAGE_LIST_ALIGN	64
 #define CX2_PAGE_LIST_MAX	511
-#define CX2_PAGE_LIST_PRESENT	BIT(0)
 
 struct cx2_wqe_invalidate {
 	__be64 reserved0;

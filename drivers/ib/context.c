@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A process's context: its doorbell pages, and the words that pass to and fro. */
+#include <rdma/mlx4-abi.h>
+
+#include "context.h"
+
+/* The page offsets that libmlx4 maps. */
+enum {
+	MMAP_DOORBELLS,
+	MMAP_BLUEFLAME,
+};
+
+/* Reads a whole request. Any more that a newer library sends must be zero. */
+int cx2_ib_read_request(struct ib_udata *udata, void *request, size_t size)
+{
+	if (udata->inlen < size)
+		return -EINVAL;
+	if (udata->inlen > size && !ib_is_udata_cleared(udata, size, udata->inlen - size))
+		return -EOPNOTSUPP;
+	return ib_copy_from_udata(request, udata, size);
+}
+
+/* Does nothing for a caller in the kernel. */
+int cx2_ib_write_response(struct ib_udata *udata, const void *response, size_t size)
+{
+	if (!udata)
+		return 0;
+	if (udata->outlen < size)
+		return -EINVAL;
+	return copy_to_user(udata->outbuf, response, size) ? -EFAULT : 0;
+}
+
+static struct cx2_ib_context *to_cx2_context(struct ib_ucontext *ibcontext)
+{
+	return container_of(ibcontext, struct cx2_ib_context, ibcontext);
+}
+
+static int cx2_ib_alloc_context(struct ib_ucontext *ibcontext, struct ib_udata *udata)
+{
+	struct cx2_ib_context *context = to_cx2_context(ibcontext);
+	struct cx2_dev *core = cx2_ib_core(ibcontext->device);
+	struct mlx4_ib_alloc_ucontext_resp_v3 resp = {
+		.qp_tab_size = core->caps.qps.total,
+		.bf_reg_size = core->caps.blueflame_size,
+		.bf_regs_per_page = core->caps.blueflames_per_page,
+	};
+
+	if (cx2_failed(core))
+		return -EIO;
+
+	mutex_init(&context->records_lock);
+	xa_init(&context->record_pages);
+	mutex_init(&context->wq_lock);
+
+	return cx2_ib_write_response(udata, &resp, sizeof(resp)) ?:
+	       cx2_uar_alloc(core, &context->uar);
+}
+
+static void cx2_ib_dealloc_context(struct ib_ucontext *ibcontext)
+{
+	cx2_uar_free(cx2_ib_core(ibcontext->device), &to_cx2_context(ibcontext)->uar);
+}
+
+/* Its presence lets ib_core unmap the pages and remove a device that is in use. */
+static void cx2_ib_disassociate(struct ib_ucontext *ibcontext)
+{
+}
+
+/* rdma_user_mmap_io() refuses private mappings and any size but the one given. */
+static int cx2_ib_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
+{
+	const struct cx2_uar *uar = &to_cx2_context(ibcontext)->uar;
+	unsigned long pfn;
+	pgprot_t prot;
+
+	if (vma->vm_pgoff == MMAP_DOORBELLS) {
+		pfn = uar->pfn;
+		prot = pgprot_noncached(vma->vm_page_prot);
+	} else if (vma->vm_pgoff == MMAP_BLUEFLAME && uar->blueflame_pfn) {
+		pfn = uar->blueflame_pfn;
+		prot = pgprot_writecombine(vma->vm_page_prot);
+	} else {
+		return -EINVAL;
+	}
+	return rdma_user_mmap_io(ibcontext, vma, pfn, PAGE_SIZE, prot, NULL);
+}
+
+const struct ib_device_ops cx2_ib_context_ops = {
+	.alloc_ucontext = cx2_ib_alloc_context,
+	.dealloc_ucontext = cx2_ib_dealloc_context,
+	.disassociate_ucontext = cx2_ib_disassociate,
+	.mmap = cx2_ib_mmap,
+
+	INIT_RDMA_OBJ_SIZE(ib_ucontext, cx2_ib_context, ibcontext),
+};

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The RDMA front end, as struct cx2_front_ends describes it. */
+#ifndef CX2_IB_IB_H
+#define CX2_IB_IB_H
+
+#include <linux/types.h>
+
+struct cx2_dev;
+
+int cx2_ib_add(struct cx2_dev *core);
+void cx2_ib_remove(struct cx2_dev *core);
+bool cx2_ib_busy(struct cx2_dev *core);
+
+#endif /* CX2_IB_IB_H */

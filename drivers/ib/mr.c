@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Memory regions. */
+#include <cx2/hw/wqe_ib.h>
+
+#include "mr.h"
+
+#define UNSUPPORTED_ACCESS	(IB_ZERO_BASED | IB_ACCESS_ON_DEMAND)
+
+static u32 access_to_hw(int access)
+{
+	u32 rights = CX2_ACCESS_LOCAL_READ;
+
+	if (access & IB_ACCESS_LOCAL_WRITE)
+		rights |= CX2_ACCESS_LOCAL_WRITE;
+	if (access & IB_ACCESS_REMOTE_READ)
+		rights |= CX2_ACCESS_REMOTE_READ;
+	if (access & IB_ACCESS_REMOTE_WRITE)
+		rights |= CX2_ACCESS_REMOTE_WRITE;
+	if (access & IB_ACCESS_REMOTE_ATOMIC)
+		rights |= CX2_ACCESS_ATOMIC;
+	if (access & IB_ACCESS_MW_BIND)
+		rights |= CX2_ACCESS_BIND;
+	return rights;
+}
+
+static size_t page_list_size(const struct cx2_ib_mr *mr)
+{
+	return ALIGN(mr->pinned.mtt.count * sizeof(*mr->pages), CX2_PAGE_LIST_ALIGN);
+}
+
+static void free_mr(struct ib_device *ibdev, struct cx2_ib_mr *mr)
+{
+	if (mr->pages) {
+		ib_dma_unmap_single(ibdev, mr->pages_dma, page_list_size(mr), DMA_TO_DEVICE);
+		kfree(mr->pages);
+	}
+	cx2_ib_unpin(ibdev, &mr->pinned);
+	kfree(mr);
+}
+
+/* Gives @mr a key, unless @err says that making it has failed already. */
+static struct ib_mr *finish(struct ib_pd *pd, struct cx2_ib_mr *mr,
+			    struct cx2_region *region, int err)
+{
+	region->pdn = cx2_ib_pdn(pd);
+	region->access = access_to_hw(mr->access);
+
+	err = err ?: cx2_mr_create(cx2_ib_core(pd->device), region, &mr->ibmr.lkey);
+	if (err) {
+		free_mr(pd->device, mr);
+		return ERR_PTR(err);
+	}
+	mr->ibmr.rkey = mr->ibmr.lkey;
+	return &mr->ibmr;
+}
+
+static struct ib_mr *cx2_ib_get_dma_mr(struct ib_pd *pd, int access)
+{
+	struct cx2_ib_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
+
+	if (!mr)
+		return ERR_PTR(-ENOMEM);
+
+	mr->access = access;
+	return finish(pd, mr, &(struct cx2_region){ .length = U64_MAX }, 0);
+}
+
+static struct ib_mr *cx2_ib_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova,
+					int access, struct ib_udata *udata)
+{
+	struct cx2_region region = { .start = iova, .length = length };
+	struct cx2_ib_mr *mr;
+	int err;
+
+	if (access & UNSUPPORTED_ACCESS)
+		return ERR_PTR(-EOPNOTSUPP);
+
+	mr = kzalloc(sizeof(*mr), GFP_KERNEL);
+	if (!mr)
+		return ERR_PTR(-ENOMEM);
+
+	mr->access = access;
+	region.mtt = &mr->pinned.mtt;
+	err = cx2_ib_pin(pd->device, &mr->pinned, start, length, iova, access);
+	return finish(pd, mr, &region, err);
+}
+
+/* Pins what a changed region needs, if the pages that it has will not do. */
+static int repin(struct cx2_ib_mr *mr, struct cx2_ib_pinned *fresh, int flags, u64 start,
+		 const struct cx2_region *region, int access)
+{
+	const struct ib_umem *umem = mr->pinned.umem;
+
+	if (!(flags & IB_MR_REREG_TRANS)) {
+		if (umem->writable || !ib_access_writable(access))
+			return 0;
+		/* The address means nothing in another process. */
+		if (umem->owning_mm != current->mm)
+			return -EACCES;
+		start = umem->address;
+	}
+	return cx2_ib_pin(mr->ibmr.device, fresh, start, region->length, region->start, access);
+}
+
+/* The new pages are ready before the key changes, so bad input loses nothing. */
+static struct ib_mr *cx2_ib_rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start,
+					  u64 length, u64 iova, int access,
+					  struct ib_pd *pd, struct ib_udata *udata)
+{
+	struct cx2_region region = { .start = iova, .length = length };
+	struct cx2_ib_mr *mr = to_cx2_mr(ibmr);
+	struct cx2_ib_pinned fresh = {};
+	int err;
+
+	if (!(flags & IB_MR_REREG_ACCESS))
+		access = mr->access;
+	if (access & UNSUPPORTED_ACCESS)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (!(flags & IB_MR_REREG_TRANS)) {
+		region.start = mr->pinned.umem->iova;
+		region.length = mr->pinned.umem->length;
+	}
+
+	err = repin(mr, &fresh, flags, start, &region, access);
+	if (err)
+		return ERR_PTR(err);
+
+	region.pdn = cx2_ib_pdn(flags & IB_MR_REREG_PD ? pd : ibmr->pd);
+	region.access = access_to_hw(access);
+	region.mtt = fresh.umem ? &fresh.mtt : &mr->pinned.mtt;
+	err = cx2_mr_replace(cx2_ib_core(ibmr->device), ibmr->lkey, &region);
+	if (!err) {
+		mr->access = access;
+		if (fresh.umem)
+			swap(mr->pinned, fresh);
+	}
+	cx2_ib_unpin(ibmr->device, &fresh);
+	return ERR_PTR(err);
+}
+
+static int alloc_page_list(struct ib_device *ibdev, struct cx2_ib_mr *mr)
+{
+	size_t size = page_list_size(mr);
+	__be64 *pages;
+
+	/* kmalloc aligns a power of two to itself, so the list stays in one page. */
+	pages = kzalloc(roundup_pow_of_two(size), GFP_KERNEL);
+	if (!pages)
+		return -ENOMEM;
+
+	mr->pages_dma = ib_dma_map_single(ibdev, pages, size, DMA_TO_DEVICE);
+	if (ib_dma_mapping_error(ibdev, mr->pages_dma)) {
+		kfree(pages);
+		return -ENOMEM;
+	}
+	mr->pages = pages;
+	return 0;
+}
+
+static struct ib_mr *cx2_ib_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_pages)
+{
+	struct cx2_region region = { .fast_reg = true };
+	struct cx2_dev *core = cx2_ib_core(pd->device);
+	struct cx2_ib_mr *mr;
+	int err;
+
+	if (type != IB_MR_TYPE_MEM_REG || !core->caps.fast_reg)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (!max_pages || max_pages > CX2_PAGE_LIST_MAX)
+		return ERR_PTR(-EINVAL);
+
+	mr = kzalloc(sizeof(*mr), GFP_KERNEL);
+	if (!mr)
+		return ERR_PTR(-ENOMEM);
+
+	/* Each registration brings its own page size. */
+	region.mtt = &mr->pinned.mtt;
+	err = cx2_mtt_alloc(core, &mr->pinned.mtt, max_pages, 0) ?:
+	      alloc_page_list(pd->device, mr);
+	return finish(pd, mr, &region, err);
+}
+
+static int add_page(struct ib_mr *ibmr, u64 addr)
+{
+	struct cx2_ib_mr *mr = to_cx2_mr(ibmr);
+
+	if (unlikely(mr->num_pages >= mr->pinned.mtt.count))
+		return -ENOMEM;
+
+	mr->pages[mr->num_pages++] = cpu_to_be64(addr | CX2_MTT_PRESENT);
+	return 0;
+}
+
+static int cx2_ib_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents,
+			    unsigned int *offset)
+{
+	struct cx2_ib_mr *mr = to_cx2_mr(ibmr);
+	struct device *device = ibmr->device->dma_device;
+	size_t size = page_list_size(mr);
+	int mapped;
+
+	dma_sync_single_for_cpu(device, mr->pages_dma, size, DMA_TO_DEVICE);
+	mr->num_pages = 0;
+	mapped = ib_sg_to_pages(ibmr, sg, nents, offset, add_page);
+	dma_sync_single_for_device(device, mr->pages_dma, size, DMA_TO_DEVICE);
+	return mapped;
+}
+
+static int cx2_ib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
+{
+	cx2_mr_destroy(cx2_ib_core(ibmr->device), ibmr->lkey);
+	free_mr(ibmr->device, to_cx2_mr(ibmr));
+	return 0;
+}
+
+const struct ib_device_ops cx2_ib_mr_ops = {
+	.alloc_mr = cx2_ib_alloc_mr,
+	.dereg_mr = cx2_ib_dereg_mr,
+	.get_dma_mr = cx2_ib_get_dma_mr,
+	.map_mr_sg = cx2_ib_map_mr_sg,
+	.reg_user_mr = cx2_ib_reg_user_mr,
+	.rereg_user_mr = cx2_ib_rereg_user_mr,
+};

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A port's attributes and events. */
+#include <cx2/counter.h>
+#include <cx2/eth_port.h>
+
+#include "device.h"
+
+/* A subnet manager sweeps at least this often unless told otherwise. */
+#define SM_WATCH_PERIOD		(10 * HZ)
+#define SM_WATCH_PATIENCE	2
+
+#define HIGH_NIBBLE(byte)	((byte) >> 4)
+#define LOW_NIBBLE(byte)	((byte) & 0xf)
+
+void cx2_ib_port_event(struct cx2_ib_port *port, enum ib_event_type type)
+{
+	struct ib_event event = {
+		.device = &port->dev->ibdev,
+		.element.port_num = port->num,
+		.event = type,
+	};
+
+	/* Removal sets the flag, then waits for a grace period. */
+	guard(rcu)();
+	if (!test_bit(CX2_IB_PORT_SILENT, &port->flags))
+		ib_dispatch_event(&event);
+}
+
+void cx2_ib_port_watch_for_sm(struct cx2_ib_port *port)
+{
+	queue_delayed_work(system_power_efficient_wq, &port->sm_watch, SM_WATCH_PERIOD);
+}
+
+/* A link that reaches INIT raises no event, so poll until the port is active. */
+static void watch_for_sm(struct work_struct *work)
+{
+	struct cx2_ib_port *port = container_of(work, struct cx2_ib_port, sm_watch.work);
+	struct ib_port_info info;
+	u8 state;
+
+	if (cx2_ib_read_port_info(port, &info))
+		return;
+
+	state = LOW_NIBBLE(info.linkspeed_portstate);
+	port->polls_in_init = state == IB_PORT_INIT ? port->polls_in_init + 1 : 0;
+	if (port->polls_in_init == SM_WATCH_PATIENCE) {
+		port->polls_in_init = 0;
+		cx2_info(port->dev->core,
+			 "port %u has a link but no subnet manager: start opensm on one host of the fabric\n",
+			 port->num);
+	} else if (state != IB_PORT_ACTIVE) {
+		cx2_ib_port_watch_for_sm(port);
+	}
+}
+
+/* Runs in any context. An Ethernet port follows its netdev instead. */
+void cx2_ib_port_link_changed(struct cx2_ib_port *port, bool active)
+{
+	if (port->is_eth)
+		return;
+
+	if (!active) {
+		set_bit(CX2_IB_PORT_STALE, &port->flags);
+		cx2_ib_port_watch_for_sm(port);
+	}
+	cx2_ib_port_event(port, active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
+}
+
+int cx2_ib_port_init(struct cx2_ib_dev *dev, u8 num)
+{
+	struct cx2_ib_port *port = cx2_ib_port(&dev->ibdev, num);
+	struct cx2_port *hw = cx2_port(dev->core, num);
+
+	port->dev = dev;
+	port->num = num;
+	port->is_eth = hw->type == CX2_PORT_ETH;
+	port->num_gids = min_t(u16, hw->caps.gids, CX2_IB_MAX_GIDS);
+	port->num_pkeys = port->is_eth ? 1 : min_t(u16, hw->caps.pkeys, CX2_IB_MAX_PKEYS);
+	port->counter = cx2_counter_index(dev->core, num,
+					  port->is_eth ? CX2_COUNTER_ROCE : CX2_COUNTER_NATIVE);
+	mutex_init(&port->lock);
+	INIT_DEFERRABLE_WORK(&port->sm_watch, watch_for_sm);
+	__set_bit(CX2_IB_PORT_SILENT, &port->flags);
+
+	if (!port->is_eth)
+		return cx2_ib_read_sl_to_vl(port);
+
+	port->netdev = hw->netdev;
+	port->gids = kcalloc(CX2_ROCE_GIDS, sizeof(*port->gids), GFP_KERNEL);
+	if (!port->gids)
+		return -ENOMEM;
+	return ib_device_set_netdev(&dev->ibdev, port->netdev, num);
+}
+
+/* Also takes a port whose cx2_ib_port_init() failed or never ran. */
+void cx2_ib_port_cleanup(struct cx2_ib_port *port)
+{
+	if (!port->dev)
+		return;
+
+	cancel_delayed_work_sync(&port->sm_watch);
+	kfree(port->gids);
+}
+
+static void decode_port_info(const struct ib_port_info *info, struct ib_port_attr *attr)
+{
+	attr->state = LOW_NIBBLE(info->linkspeed_portstate);
+	attr->phys_state = HIGH_NIBBLE(info->portphysstate_linkdown);
+	attr->port_cap_flags = be32_to_cpu(info->cap_mask);
+	attr->subnet_prefix = be64_to_cpu(info->gid_prefix);
+	attr->lid = be16_to_cpu(info->lid);
+	attr->lmc = info->mkeyprot_resv_lmc & GENMASK(2, 0);
+	attr->sm_lid = be16_to_cpu(info->sm_lid);
+	attr->sm_sl = LOW_NIBBLE(info->neighbormtu_mastersmsl);
+	attr->subnet_timeout = info->clientrereg_resv_subnetto & GENMASK(4, 0);
+	attr->init_type_reply = HIGH_NIBBLE(info->inittypereply_mtucap);
+	attr->max_mtu = LOW_NIBBLE(info->inittypereply_mtucap);
+	attr->active_mtu = HIGH_NIBBLE(info->neighbormtu_mastersmsl);
+	attr->max_vl_num = HIGH_NIBBLE(info->vlcap_inittype);
+	attr->bad_pkey_cntr = be16_to_cpu(info->pkey_violations);
+	attr->qkey_viol_cntr = be16_to_cpu(info->qkey_violations);
+	attr->active_width = LOW_NIBBLE(info->link_width_active);
+	/* Firmware's speed is meaningless without a link. */
+	attr->active_speed = attr->state == IB_PORT_DOWN ?
+			     IB_SPEED_SDR : HIGH_NIBBLE(info->linkspeedactive_enabled);
+}
+
+static int cx2_ib_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
+{
+	struct cx2_ib_port *port = cx2_ib_port(ibdev, num);
+	struct ib_port_info info;
+	int err;
+
+	attr->gid_tbl_len = port->num_gids;
+	attr->pkey_tbl_len = port->num_pkeys;
+	attr->max_msg_sz = port->dev->core->caps.max_message;
+	if (port->is_eth) {
+		cx2_ib_roce_query_port(port, attr);
+		return 0;
+	}
+
+	err = cx2_ib_read_port_info(port, &info);
+	if (!err)
+		decode_port_info(&info, attr);
+	return err;
+}
+
+static int cx2_ib_modify_port(struct ib_device *ibdev, u32 num, int mask,
+			      struct ib_port_modify *change)
+{
+	struct cx2_port *hw = cx2_port(cx2_ib_core(ibdev), num);
+	struct cx2_ib_port *port = cx2_ib_port(ibdev, num);
+	struct ib_port_info info;
+	u32 caps;
+	int err;
+
+	if (port->is_eth)
+		return 0;
+
+	guard(mutex)(&port->lock);
+	err = cx2_ib_read_port_info(port, &info);
+	if (err)
+		return err;
+
+	caps = be32_to_cpu(info.cap_mask) | change->set_port_cap_mask;
+	caps &= ~change->clr_port_cap_mask;
+	if (mask & IB_PORT_RESET_QKEY_CNTR)
+		return cx2_port_clear_qkey_violations(hw, caps);
+	return cx2_port_set_ib_caps(hw, caps);
+}
+
+static int cx2_ib_query_gid(struct ib_device *ibdev, u32 num, int index, union ib_gid *gid)
+{
+	struct cx2_ib_port *port = cx2_ib_port(ibdev, num);
+
+	if (index < 0 || index >= port->num_gids)
+		return -EINVAL;
+	if (!port->is_eth)
+		return cx2_ib_read_gid(port, index, gid);
+
+	/* Only asked on firmware without RoCE, where the table is empty. */
+	memset(gid, 0, sizeof(*gid));
+	return 0;
+}
+
+static int cx2_ib_query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
+{
+	struct cx2_ib_port *port = cx2_ib_port(ibdev, num);
+
+	if (index >= port->num_pkeys)
+		return -EINVAL;
+	if (!port->is_eth)
+		return cx2_ib_read_pkey(port, index, pkey);
+
+	*pkey = IB_DEFAULT_PKEY_FULL;
+	return 0;
+}
+
+static enum rdma_link_layer cx2_ib_get_link_layer(struct ib_device *ibdev, u32 num)
+{
+	return cx2_ib_port(ibdev, num)->is_eth ? IB_LINK_LAYER_ETHERNET :
+						 IB_LINK_LAYER_INFINIBAND;
+}
+
+static int cx2_ib_get_port_immutable(struct ib_device *ibdev, u32 num,
+				     struct ib_port_immutable *immutable)
+{
+	const struct cx2_ib_port *port = cx2_ib_port(ibdev, num);
+	u32 flags = RDMA_CORE_PORT_IBA_IB;
+
+	if (port->is_eth) {
+		flags = RDMA_CORE_PORT_RAW_PACKET;
+		if (cx2_has(port->dev->core, CX2_HAS_ROCE))
+			flags |= RDMA_CORE_PORT_IBA_ROCE;
+	}
+
+	immutable->core_cap_flags = flags;
+	immutable->max_mad_size = flags & RDMA_CORE_CAP_IB_MAD ? IB_MGMT_MAD_SIZE : 0;
+	immutable->gid_tbl_len = port->num_gids;
+	immutable->pkey_tbl_len = port->num_pkeys;
+	return 0;
+}
+
+/* Runs once ib_core's caches exist, and before any client opens a port. */
+static int cx2_ib_enable_events(struct ib_device *ibdev)
+{
+	struct cx2_ib_port *port;
+
+	cx2_ib_for_each_port(port, to_cx2_ib(ibdev))
+		clear_bit(CX2_IB_PORT_SILENT, &port->flags);
+	return 0;
+}
+
+const struct ib_device_ops cx2_ib_port_ops = {
+	.enable_driver = cx2_ib_enable_events,
+	.get_link_layer = cx2_ib_get_link_layer,
+	.get_port_immutable = cx2_ib_get_port_immutable,
+	.modify_port = cx2_ib_modify_port,
+	.query_gid = cx2_ib_query_gid,
+	.query_pkey = cx2_ib_query_pkey,
+	.query_port = cx2_ib_query_port,
+};
