@@ -27,7 +27,7 @@ int cx2_counter_read(struct cx2_dev *dev, u8 index, struct cx2_traffic *traffic)
 	int err;
 
 	if (index != CX2_COUNTER_NONE) {
-		err = cx2_cmd(dev, QUERY_IF_STAT, .modifier = index, CX2_OUT(&stat));
+		err = cx2_cmd(dev, QUERY_IF_STAT, .modifier = index, CX2_OUT(stat));
 		if (err)
 			return err;
 	}
@@ -48,7 +48,7 @@ int cx2_transport_errors_read(struct cx2_dev *dev, u64 *values)
 	int err;
 
 	err = cx2_cmd(dev, DIAG_RPRT, .op_modifier = CX2_DIAG_TRANSPORT, .quiet = true,
-		      CX2_OUT(&report));
+		      CX2_OUT(report));
 	if (err)
 		return err;
 

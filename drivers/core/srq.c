@@ -29,7 +29,7 @@ int cx2_srq_create(struct cx2_dev *dev, struct cx2_srq *srq,
 	/* Every SRQ is in some domain: a plain one, in one that no QP can join. */
 	cx2_set(&srqc, CX2_SRQC_XRCD, attr->xrc ? attr->xrcdn : dev->caps.xrcds.reserved);
 
-	err = cx2_cmd(dev, SW2HW_SRQ, .modifier = srq->srqn, CX2_IN(&srqc));
+	err = cx2_cmd(dev, SW2HW_SRQ, .modifier = srq->srqn, CX2_IN(srqc));
 	if (err)
 		cx2_object_remove(dev, CX2_KIND_SRQ, srq->srqn);
 	return err;
@@ -48,7 +48,7 @@ int cx2_srq_arm(struct cx2_dev *dev, struct cx2_srq *srq, u16 limit)
 
 int cx2_srq_query(struct cx2_dev *dev, struct cx2_srq *srq, struct cx2_srqc *srqc)
 {
-	return cx2_cmd(dev, QUERY_SRQ, .modifier = srq->srqn, CX2_OUT(srqc));
+	return cx2_cmd(dev, QUERY_SRQ, .modifier = srq->srqn, CX2_OUT(*srqc));
 }
 
 void cx2_srq_event(struct cx2_dev *dev, u32 srqn, enum cx2_event event)

@@ -140,12 +140,17 @@ static void put_record_page(struct cx2_ib_record_page *page)
 	kfree(page);
 }
 
+static struct scatterlist *record_sg(const struct cx2_ib_queue *queue)
+{
+	return queue->record_page->umem->sgt_append.sgt.sgl;
+}
+
 /* 0 for a queue that has no record. */
 dma_addr_t cx2_ib_queue_record_dma(const struct cx2_ib_queue *queue)
 {
 	if (!queue->record_page)
 		return queue->record.dma;
-	return ib_umem_start_dma_addr(queue->record_page->umem) + queue->record_offset;
+	return sg_dma_address(record_sg(queue)) + queue->record_offset;
 }
 
 /* The first word of a process's record, which may hold anything. */
@@ -153,7 +158,7 @@ u32 cx2_ib_queue_peek_record(const struct cx2_ib_queue *queue)
 {
 	__be32 word;
 
-	memcpy_from_page((char *)&word, sg_page(queue->record_page->umem->sgt_append.sgt.sgl),
+	memcpy_from_page((char *)&word, sg_page(record_sg(queue)),
 			 queue->record_offset, sizeof(word));
 	return be32_to_cpu(word);
 }

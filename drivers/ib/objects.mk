@@ -1,32 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
-mlx_cx2-y += drivers/ib/ah.o
-mlx_cx2-y += drivers/ib/context.o
-mlx_cx2-y += drivers/ib/cq.o
-mlx_cx2-y += drivers/ib/device.o
-mlx_cx2-y += drivers/ib/domain.o
-mlx_cx2-y += drivers/ib/fatal.o
-mlx_cx2-y += drivers/ib/flush_user.o
-mlx_cx2-y += drivers/ib/mad.o
-mlx_cx2-y += drivers/ib/memory.o
-mlx_cx2-y += drivers/ib/mr.o
-mlx_cx2-y += drivers/ib/path.o
-mlx_cx2-y += drivers/ib/pma.o
-mlx_cx2-y += drivers/ib/poll.o
-mlx_cx2-y += drivers/ib/port.o
-mlx_cx2-y += drivers/ib/qp.o
-mlx_cx2-y += drivers/ib/qp_context.o
-mlx_cx2-y += drivers/ib/qp_modify.o
-mlx_cx2-y += drivers/ib/qp_query.o
-mlx_cx2-y += drivers/ib/qp_rings.o
-mlx_cx2-y += drivers/ib/query.o
-mlx_cx2-y += drivers/ib/recv.o
-mlx_cx2-y += drivers/ib/restrack.o
-mlx_cx2-y += drivers/ib/roce.o
-mlx_cx2-y += drivers/ib/rss.o
-mlx_cx2-y += drivers/ib/send.o
-mlx_cx2-y += drivers/ib/send_mlx.o
-mlx_cx2-y += drivers/ib/srq.o
-mlx_cx2-y += drivers/ib/stats.o
-mlx_cx2-y += drivers/ib/tables.o
-mlx_cx2-y += drivers/ib/trap.o
-mlx_cx2-y += drivers/ib/wq.o
+mlx_cx2-y += $(addprefix drivers/ib/, \
+	ah.o context.o cq.o device.o domain.o fatal.o flush_user.o mad.o \
+	memory.o mr.o path.o pma.o poll.o port.o qp.o qp_context.o \
+	qp_modify.o qp_query.o qp_rings.o query.o recv.o restrack.o roce.o \
+	rss.o send.o send_mlx.o srq.o stats.o tables.o trap.o wq.o)
