@@ -329,7 +329,7 @@ static json_t *port_status(const struct port *port)
 {
 	const struct node *node = port->peer ? port->peer->node : NULL;
 
-	return json_pack("{ss? ss? ss ss sb ss? sf si sI sI sI}",
+	return json_pack("{ss?ss?sssssbss?sfsisIsIsI}",
 			 "peer", port->peer ? port->peer->name : NULL,
 			 "switch", node ? node->name : NULL,
 			 "kind", kinds[port->peer ? port->peer->kind : WIRE_NONE],
@@ -381,6 +381,8 @@ static json_t *run_quit(const struct call *call)
 	return done();
 }
 
+static json_t *run_help(const struct call *call);
+
 static const struct command {
 	const char *name, *usage;
 	int min_args, max_args;
@@ -401,9 +403,19 @@ static const struct command {
 	{ "nic", "SWITCH SOCKET", 2, 2, run_nic },
 	{ "capture", "PORT FILE|off", 2, 2, run_capture },
 	{ "status", "[PORT]", 0, 1, run_status },
+	{ "help", "", 0, 0, run_help },
 	{ "quit", "", 0, 0, run_quit },
 	{}
 };
+
+static json_t *run_help(const struct call *call)
+{
+	json_t *usages = json_array();
+
+	for (const struct command *c = commands; c->name; c++)
+		json_array_append_new(usages, json_sprintf("%s %s", c->name, c->usage));
+	return json_pack("{sbso}", "ok", true, "commands", usages);
+}
 
 static json_t *dispatch(char **words, int arg_count)
 {

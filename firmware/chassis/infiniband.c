@@ -40,8 +40,10 @@ static void send_trap(struct ib_node *ib, unsigned int number, const u8 *mad)
 
 void infiniband_init(struct node *node, struct rate best)
 {
+	u64 guids = node->is_switch ? SWITCH_GUIDS : ADAPTER_GUIDS;
+
 	node->ib = (struct ib_node){
-		.guid = (node->is_switch ? SWITCH_GUIDS : ADAPTER_GUIDS) + 16 * ++chassis.nodes_made,
+		.guid = guids + 16 * ++chassis.nodes_made,
 		.device_id = !node->is_switch ? CONNECTX_2 :
 			     best.speed == SPEED_QDR ? INFINISCALE_IV : INFINISCALE_III,
 		.revision = node->is_switch ? 0xa1 : 0xb0,
@@ -96,7 +98,7 @@ static void transmit(struct node *node, unsigned int in, unsigned int out, const
 	u8 copy[IB_MAX_PACKET];
 
 	if (bits_get(agent->info, PI_STATE) < (smp ? IB_PORT_INIT : IB_PORT_ACTIVE) ||
-	    smp != (vl == IB_SMP_VL) ||
+	    (!smp && vl == IB_SMP_VL) ||
 	    len > (128u << bits_get(agent->info, PI_NEIGHBOUR_MTU)) + MAX_OVERHEAD) {
 		agent->counters[IB_TRANSMIT_DISCARDS]++;
 		return;
@@ -178,7 +180,7 @@ static void route(struct node *node, unsigned int in, const u8 *packet, size_t l
 {
 	const struct ib_forwarding *tables = node->ib.forwarding;
 	u16 dlid = bits_get(packet, LRH_DLID);
-	unsigned int out;
+	unsigned int out = NO_ROUTE;
 
 	if (ib_lid_is_multicast(dlid)) {
 		replicate(node, in, packet, len);
@@ -186,8 +188,8 @@ static void route(struct node *node, unsigned int in, const u8 *packet, size_t l
 	}
 	if (dlid == IB_PERMISSIVE_LID || ib_port_has_lid(&node->ib.ports[0], dlid))
 		out = 0;
-	else
-		out = dlid <= bits_get(tables->info, SI_LINEAR_TOP) ? tables->unicast[dlid] : NO_ROUTE;
+	else if (dlid <= bits_get(tables->info, SI_LINEAR_TOP))
+		out = tables->unicast[dlid];
 	if (out == in || out > node->port_count)
 		node->ib.ports[in].counters[IB_RELAY_ERRORS]++;
 	else if (out)

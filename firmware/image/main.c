@@ -11,7 +11,7 @@ static int device = 0x673c, size_kib = 150, chunk_kib = 64, seed = 1;
 
 static const GOptionEntry options[] = {
 	{ "version", 0, 0, G_OPTION_ARG_STRING, &version, "Firmware version", "2.9.1000" },
-	{ "rom", 0, 0, G_OPTION_ARG_STRING, &rom, "Boot ROM version, or 0.0.0 for none", "3.3.400" },
+	{ "rom", 0, 0, G_OPTION_ARG_STRING, &rom, "Boot ROM version; 0.0.0 for none", "3.3.400" },
 	{ "psid", 0, 0, G_OPTION_ARG_STRING, &psid, "Board identifier", "DEL08F0120009" },
 	{ "device", 0, 0, G_OPTION_ARG_INT, &device, "PCI device id", "0x673c" },
 	{ "guid", 0, 0, G_OPTION_ARG_INT64, &guid, "Node GUID", "0x0002c90300000100" },

@@ -180,7 +180,9 @@ static bool host_dma_write(void *opaque, uint64_t addr, const void *buf, size_t 
 
 static void host_msi(void *opaque, uint64_t addr, uint32_t data)
 {
-	msi_send_message(opaque, (MSIMessage){ .address = addr, .data = data });
+	MSIMessage message = { .address = addr, .data = data };
+
+	msi_send_message(opaque, message);
 }
 
 static void host_intx(void *opaque, bool level)
@@ -466,20 +468,17 @@ static void device_reset(DeviceState *state)
 	dev->ops->reset(dev->card);
 }
 
-/* Later releases want this list constant, and with no terminator. */
-#ifdef DEFINE_PROP_END_OF_LIST
-#define PROPERTIES(name, ...)	Property name[] = { __VA_ARGS__, DEFINE_PROP_END_OF_LIST() }
-#else
-#define PROPERTIES(name, ...)	const Property name[] = { __VA_ARGS__ }
+static const Property properties[] = {
+	DEFINE_PROP_STRING("library", struct device, library),
+	DEFINE_PROP_STRING("options", struct device, options),
+	DEFINE_PROP_STRING("wire", struct device, wire_path),
+	DEFINE_PROP_STRING("control", struct device, control_path),
+	DEFINE_PROP_STRING("fabric", struct device, fabric),
+	DEFINE_PROP_UINT32("slot", struct device, slot, 1),
+#if QEMU_VERSION_MAJOR < 10
+	DEFINE_PROP_END_OF_LIST(),
 #endif
-
-static PROPERTIES(properties,
-		  DEFINE_PROP_STRING("library", struct device, library),
-		  DEFINE_PROP_STRING("options", struct device, options),
-		  DEFINE_PROP_STRING("wire", struct device, wire_path),
-		  DEFINE_PROP_STRING("control", struct device, control_path),
-		  DEFINE_PROP_STRING("fabric", struct device, fabric),
-		  DEFINE_PROP_UINT32("slot", struct device, slot, 1));
+};
 
 static void class_init(ObjectClass *class, void *data)
 {
@@ -496,10 +495,11 @@ static void class_init(ObjectClass *class, void *data)
 	device->desc = "Mellanox ConnectX-2 VPI (MT25408B0)";
 #if QEMU_VERSION_MAJOR >= 10
 	device_class_set_legacy_reset(device, device_reset);
+	device_class_set_props(device, properties);
 #else
 	device->reset = device_reset;
+	device_class_set_props(device, (Property *)properties);
 #endif
-	device_class_set_props(device, properties);
 	set_bit(DEVICE_CATEGORY_NETWORK, device->categories);
 }
 
@@ -509,7 +509,7 @@ static const TypeInfo types[] = {
 		.parent = TYPE_PCI_DEVICE,
 		.instance_size = sizeof(struct device),
 		.class_init = class_init,
-		.interfaces = (InterfaceInfo[]){ { INTERFACE_PCIE_DEVICE }, {} },
+		.interfaces = (InterfaceInfo[]) { { INTERFACE_PCIE_DEVICE }, {} },
 	},
 };
 

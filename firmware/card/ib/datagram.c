@@ -83,7 +83,7 @@ u8 datagram_send_mlx(struct mt_qp *qp, const struct mt_wqe *wqe)
 	if (syndrome)
 		return syndrome;
 	if (roce)
-		fault = roce_frame(buf, len) ? NULL : "the port is Ethernet, but this is no RoCE frame";
+		fault = roce_frame(buf, len) ? NULL : "an Ethernet port needs a RoCE frame";
 	else
 		fault = lrh_fault(qp, wqe, buf);
 	/* A closed port's type may have changed under the QP. */

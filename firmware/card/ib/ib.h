@@ -28,7 +28,7 @@ struct mt_ib_port {
 	GQueue looped;		/* of GBytes */
 	struct mt_work loopback;
 
-	/* Requesters whose timers have run out: those that the sync in flight covers, and the rest. */
+	/* Requesters whose timers ran out before the sync in flight began, and after. */
 	GQueue syncing, unsynced;
 	bool sync_in_flight;
 };

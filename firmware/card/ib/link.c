@@ -155,9 +155,10 @@ static void deliver(struct mt_port *port, const struct ib_packet *packet, bool l
 {
 	struct delivery delivery = { port, packet, looped };
 	const struct ib_route *route = &packet->route;
+	bool smp = route->vl == IB_SMP_VL;
 	struct mt25408 *card = port->card;
 
-	if (!ib_traits(packet->opcode) || (route->vl == IB_SMP_VL) != !packet->dest_qp)
+	if (!ib_traits(packet->opcode) || smp != !packet->dest_qp)
 		return;
 	if (packet->dest_qp == IB_MULTICAST_QPN) {
 		if (route->global && (packet->opcode & IB_SERVICE_MASK) == IB_UD)

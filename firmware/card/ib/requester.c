@@ -296,9 +296,10 @@ static u8 store_response(struct mt_qp *qp, const struct mt_wqe *wqe, const struc
 {
 	u32 offset = psn_diff(packet->psn, wqe->first_psn) * qp->mtu;
 	bool atomic = ib_traits(packet->opcode) & IB_IS_ATOMIC;
+	bool read = wqe->opcode == OP_RDMA_READ;
 	u64 original = htole64(packet->original);
 
-	if (!request_fetches(wqe) || atomic == (wqe->opcode == OP_RDMA_READ))
+	if (!request_fetches(wqe) || atomic == read)
 		return SYN_BAD_RESPONSE;
 	if (atomic)
 		return mt_wqe_scatter(qp, wqe, 0, &original, ATOMIC_SIZE);

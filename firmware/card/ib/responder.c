@@ -241,9 +241,10 @@ static void accept_request(struct request *r)
 /* The receive WQE reports its own faults; an event reports the others. */
 static void fail(struct request *r, u8 syndrome)
 {
-	if (r->local_syndrome)
-		complete_receive(r->qp, &(struct mt_recv){ .syndrome = r->local_syndrome,
-							   .src_qpn = r->packet->xrc_srq });
+	struct mt_recv recv = { .syndrome = r->local_syndrome, .src_qpn = r->packet->xrc_srq };
+
+	if (recv.syndrome)
+		complete_receive(r->qp, &recv);
 	else
 		mt_qp_event(r->qp, syndrome == IB_AETH_ACCESS ? EV_WQ_ACCESS_ERROR :
 								EV_WQ_INVALID_REQUEST);
