@@ -42,7 +42,6 @@ int cx2_cmd_run(struct cx2_dev *dev, struct cx2_cmd *cmd);
 
 int cx2_cmd_up(struct cx2_dev *dev);
 void cx2_cmd_down(struct cx2_dev *dev);
-/* No command may be in flight. */
 void cx2_cmd_use_events(struct cx2_dev *dev);
 void cx2_cmd_use_polling(struct cx2_dev *dev);
 void cx2_cmd_complete(struct cx2_dev *dev, u16 token, u8 status, u64 result);

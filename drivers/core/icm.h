@@ -43,6 +43,9 @@ void cx2_icm_put(struct cx2_dev *dev, enum cx2_table table, u32 first,
 void *cx2_icm_entry(struct cx2_dev *dev, enum cx2_table table, u32 index,
 		    size_t *room);
 
+/* The size of the chunk that holds the byte at @offset, which aligns it too. */
+size_t cx2_icm_chunk_size(const struct cx2_table_layout *table, u64 offset);
+
 int cx2_icm_up(struct cx2_dev *dev);
 void cx2_icm_down(struct cx2_dev *dev);
 

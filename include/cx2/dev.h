@@ -44,8 +44,10 @@ struct cx2_port {
 	enum cx2_port_type deferred;	/* sensed, and announced as waiting */
 	enum cx2_port_type refused;	/* sensed, and not to be tried again */
 	unsigned long link_lost;	/* in jiffies */
+	bool had_link;			/* when sensing last looked */
 	bool open;
-	bool active;
+	bool active;			/* by firmware's last event */
+	bool suspended;			/* the netdev is */
 };
 
 /*
@@ -58,7 +60,6 @@ struct cx2_front_ends {
 	int (*eth_add)(struct cx2_port *port);
 	/* The netdev may be running or suspended. */
 	void (*eth_remove)(struct cx2_port *port);
-	/* Does nothing to a netdev that is suspended already. */
 	void (*eth_suspend)(struct cx2_port *port);
 	/* After a failure the netdev is still suspended. */
 	int (*eth_resume)(struct cx2_port *port);
@@ -96,11 +97,14 @@ struct cx2_dev {
 	unsigned int ib_index;		/* the RDMA front end's; outlives it */
 
 	/* The core's own. */
-	bool failed;
+	bool failed;			/* or not started: it does no DMA */
+	bool left_running;		/* firmware was never told to stop */
+	spinlock_t fence_lock;		/* makes the fence and @failed one step */
 	struct xarray objects[CX2_KINDS];
 	const struct cx2_front_ends *front_ends;
 	unsigned int stages_up;
-	bool wanted_up;
+	unsigned int devlink_ports;	/* registered so far */
+	bool wanted_up;			/* so recovery may start it */
 	bool mixed_order_said;
 	struct delayed_work sense_work;
 	void __iomem *regs;
@@ -117,7 +121,6 @@ struct cx2_dev {
 	struct cx2_blueflames *blueflames;
 	struct cx2_steering *steering;
 	struct cx2_eth_tables *eth_tables;
-	struct cx2_counters *counters;
 	struct cx2_health *health;
 	struct cx2_flash *flash;
 	struct cx2_tx_health *tx_health;

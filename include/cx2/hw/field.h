@@ -11,6 +11,7 @@
 #include <linux/bits.h>
 #include <linux/bug.h>
 #include <linux/build_bug.h>
+#include <linux/container_of.h>
 #include <linux/types.h>
 #include <asm/byteorder.h>
 
@@ -74,18 +75,16 @@ static __always_inline void cx2_bits_set(void *layout, size_t size,
 	*dword = cpu_to_be32(raw);
 }
 
-#define CX2_LAYOUT_OF(field_type) typeof(*((field_type *)0)->layout)
-
 #define cx2_get(ptr, field) ({						\
-	CX2_LAYOUT_OF(typeof(field)) *layout__ = (ptr);			\
-	cx2_bits_get(layout__, sizeof(*layout__), (field).bits);	\
+	typeof_member(typeof(field), layout) from__ = (ptr);		\
+	cx2_bits_get(from__, sizeof(*from__), (field).bits);		\
 })
 
 /* A value too wide for its field is a bug: check or mask what users give. */
 #define cx2_set(ptr, field, value) ({					\
-	typeof(ptr) layout_ = (ptr);					\
-	BUILD_BUG_ON(!__same_type(*layout_, CX2_LAYOUT_OF(typeof(field)))); \
-	cx2_bits_set(layout_, sizeof(*layout_), (field).bits, value);	\
+	typeof(ptr) to__ = (ptr);					\
+	typeof_member(typeof(field), layout) checked__ = to__;		\
+	cx2_bits_set(to__, sizeof(*checked__), (field).bits, value);	\
 })
 
 #endif /* CX2_HW_FIELD_H */

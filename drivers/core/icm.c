@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A table is mapped in chunks, when their first entry is needed. Chunks double
+ * in size along the table, so a few objects cost little memory and many cost
+ * few commands. An unused chunk lingers, so that churn costs no command at all.
+ */
+#include <cx2/hw/regs.h>
+
+#include "fw.h"
+#include "pages.h"
+
+#define LINGER		(5 * HZ)
+/* Real cards ask for 9 MiB. */
+#define MOST_AUX_PAGES	(SZ_1G / CX2_PAGE_SIZE)
+
+struct chunk {
+	struct list_head pieces;
+	struct list_head idle_node;
+	unsigned long idle_since;
+	unsigned int users;
+	u64 addr;
+};
+
+struct cx2_icm {
+	struct cx2_dev *dev;
+	const struct cx2_table_layout *tables;
+	struct list_head aux;
+	struct mutex lock;	/* the chunks and their users; held over commands */
+	struct xarray chunks;	/* by their first page in ICM */
+	struct list_head idle;	/* the oldest first */
+	struct delayed_work reaper;
+};
+
+size_t cx2_icm_chunk_size(const struct cx2_table_layout *table, u64 offset)
+{
+	u64 pinned = (u64)table->pinned * table->entry_size;
+	u64 first = roundup_pow_of_two(max_t(u64, pinned, PAGE_SIZE));
+
+	return min_t(u64, rounddown_pow_of_two(max(offset, first)),
+		     CX2_LARGEST_PIECE);
+}
+
+/* The chunk that holds a table's byte at @offset, and where that chunk ends. */
+static u64 locate(const struct cx2_table_layout *table, u64 offset, u64 *end)
+{
+	size_t size = cx2_icm_chunk_size(table, offset);
+	u64 start = round_down(offset, (u64)size);
+
+	*end = start + size;
+	return table->base + start;
+}
+
+static struct chunk *find_chunk(struct cx2_icm *icm, u64 addr)
+{
+	return xa_load(&icm->chunks, addr >> PAGE_SHIFT);
+}
+
+static int add_chunk(struct cx2_icm *icm, u64 addr, size_t size)
+{
+	struct chunk *chunk = kzalloc(sizeof(*chunk), GFP_KERNEL);
+	int err;
+
+	if (!chunk)
+		return -ENOMEM;
+
+	chunk->addr = addr;
+	chunk->users = 1;
+	INIT_LIST_HEAD(&chunk->idle_node);
+	err = xa_insert(&icm->chunks, addr >> PAGE_SHIFT, chunk, GFP_KERNEL);
+	if (err)
+		goto free;
+
+	err = cx2_pages_lend(icm->dev, &chunk->pieces, size, CX2_CMD_MAP_ICM, addr);
+	if (!err)
+		return 0;
+
+	xa_erase(&icm->chunks, addr >> PAGE_SHIFT);
+free:
+	kfree(chunk);
+	return err;
+}
+
+static void remove_chunk(struct cx2_icm *icm, struct chunk *chunk)
+{
+	cx2_pages_reclaim(icm->dev, &chunk->pieces, CX2_CMD_MAP_ICM, chunk->addr);
+	xa_erase(&icm->chunks, chunk->addr >> PAGE_SHIFT);
+	list_del(&chunk->idle_node);
+	kfree(chunk);
+}
+
+/* One chunk a turn, so that users of the lock never wait for a long sweep. */
+static void reap(struct work_struct *work)
+{
+	struct cx2_icm *icm = container_of(work, struct cx2_icm, reaper.work);
+	struct chunk *oldest;
+	long wait;
+
+	mutex_lock(&icm->lock);
+	oldest = list_first_entry_or_null(&icm->idle, struct chunk, idle_node);
+	if (oldest) {
+		wait = oldest->idle_since + LINGER - jiffies;
+		if (wait <= 0)
+			remove_chunk(icm, oldest);
+		queue_delayed_work(system_long_wq, &icm->reaper, max(wait, 0L));
+	}
+	mutex_unlock(&icm->lock);
+}
+
+static void put_range(struct cx2_icm *icm, const struct cx2_table_layout *table,
+		      u64 offset, u64 end)
+{
+	while (offset < end) {
+		struct chunk *chunk = find_chunk(icm, locate(table, offset, &offset));
+
+		if (--chunk->users)
+			continue;
+
+		chunk->idle_since = jiffies;
+		list_add_tail(&chunk->idle_node, &icm->idle);
+		queue_delayed_work(system_long_wq, &icm->reaper, LINGER);
+	}
+}
+
+static int get_range(struct cx2_icm *icm, const struct cx2_table_layout *table,
+		     u64 start, u64 end)
+{
+	u64 offset, next;
+	int err;
+
+	for (offset = start; offset < end; offset = next) {
+		u64 addr = locate(table, offset, &next);
+		struct chunk *chunk = find_chunk(icm, addr);
+
+		if (chunk) {
+			if (!chunk->users++)
+				list_del_init(&chunk->idle_node);
+			continue;
+		}
+
+		err = add_chunk(icm, addr, table->base + next - addr);
+		if (err) {
+			put_range(icm, table, start, offset);
+			return err;
+		}
+	}
+
+	return 0;
+}
+
+int cx2_icm_get(struct cx2_dev *dev, enum cx2_table table, u32 first, u32 count)
+{
+	const struct cx2_table_layout *layout = &dev->icm->tables[table];
+	u64 size = layout->entry_size;
+	int err;
+
+	mutex_lock(&dev->icm->lock);
+	err = get_range(dev->icm, layout, first * size, (first + count) * size);
+	mutex_unlock(&dev->icm->lock);
+	return err;
+}
+
+void cx2_icm_put(struct cx2_dev *dev, enum cx2_table table, u32 first, u32 count)
+{
+	const struct cx2_table_layout *layout = &dev->icm->tables[table];
+	u64 size = layout->entry_size;
+
+	mutex_lock(&dev->icm->lock);
+	put_range(dev->icm, layout, first * size, (first + count) * size);
+	mutex_unlock(&dev->icm->lock);
+}
+
+void *cx2_icm_entry(struct cx2_dev *dev, enum cx2_table table, u32 index,
+		    size_t *room)
+{
+	const struct cx2_table_layout *layout = &dev->icm->tables[table];
+	u64 end, offset = (u64)index * layout->entry_size;
+	struct cx2_piece *piece;
+	struct chunk *chunk;
+
+	chunk = find_chunk(dev->icm, locate(layout, offset, &end));
+	offset += layout->base - chunk->addr;
+	piece = list_first_entry(&chunk->pieces, struct cx2_piece, node);
+	for (; offset >= piece->size; piece = list_next_entry(piece, node))
+		offset -= piece->size;
+
+	*room = piece->size - offset;
+	return piece->cpu + offset;
+}
+
+static int lend_aux(struct cx2_dev *dev, struct list_head *aux)
+{
+	struct cx2_cmd cmd = {
+		.op = CX2_CMD_SET_ICM_SIZE,
+		.param = dev->fw->profile.size,
+	};
+	int err = cx2_cmd_run(dev, &cmd);
+
+	if (err)
+		return err;
+	if (!cmd.result || cmd.result > MOST_AUX_PAGES)
+		return cx2_fw_nonsense(dev, "auxiliary memory size");
+
+	return cx2_pages_lend(dev, aux, cmd.result * CX2_PAGE_SIZE,
+			      CX2_CMD_MAP_ICM_AUX, 0);
+}
+
+int cx2_icm_up(struct cx2_dev *dev)
+{
+	struct cx2_icm *icm = kzalloc(sizeof(*icm), GFP_KERNEL);
+	int err;
+
+	if (!icm)
+		return -ENOMEM;
+
+	icm->dev = dev;
+	icm->tables = dev->fw->profile.tables;
+	mutex_init(&icm->lock);
+	xa_init(&icm->chunks);
+	INIT_LIST_HEAD(&icm->idle);
+	INIT_DELAYED_WORK(&icm->reaper, reap);
+
+	err = lend_aux(dev, &icm->aux);
+	if (err) {
+		kfree(icm);
+		return err;
+	}
+
+	/* Firmware's own objects need their pages from INIT_HCA on. */
+	dev->icm = icm;
+	for (int i = 0; i < CX2_TABLES && !err; i++)
+		err = cx2_icm_get(dev, i, 0, icm->tables[i].pinned);
+	if (err)
+		cx2_icm_down(dev);
+	return err;
+}
+
+void cx2_icm_down(struct cx2_dev *dev)
+{
+	struct cx2_icm *icm = dev->icm;
+	struct chunk *chunk;
+	unsigned long page;
+
+	cancel_delayed_work_sync(&icm->reaper);
+	xa_for_each(&icm->chunks, page, chunk)
+		remove_chunk(icm, chunk);
+
+	cx2_pages_reclaim(dev, &icm->aux, CX2_CMD_MAP_ICM_AUX, 0);
+	kfree(icm);
+	dev->icm = NULL;
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Protection domains and memory regions. */
+#include <cx2/hw/regs.h>
+#include <cx2/memory.h>
+
+#include "cmd.h"
+#include "object.h"
+
+/* The MPT is ours, not the chip's: replacing it failed half way. */
+#define MPT_WITHDRAWN	XA_MARK_1
+
+static int alloc_domain(struct ida *ida, u32 first, u32 total)
+{
+	int number = ida_alloc_range(ida, first, total - 1, GFP_KERNEL);
+
+	return number < 0 ? -ENOMEM : number;
+}
+
+int cx2_pd_alloc(struct cx2_dev *dev)
+{
+	return alloc_domain(&dev->pds, dev->caps.pds.reserved, dev->caps.pds.total);
+}
+
+void cx2_pd_free(struct cx2_dev *dev, u32 pdn)
+{
+	ida_free(&dev->pds, pdn);
+}
+
+int cx2_xrcd_alloc(struct cx2_dev *dev)
+{
+	/* The first free domain is the one that plain SRQs sit in. */
+	return alloc_domain(&dev->xrcds, dev->caps.xrcds.reserved + 1,
+			    dev->caps.xrcds.total);
+}
+
+void cx2_xrcd_free(struct cx2_dev *dev, u32 xrcdn)
+{
+	ida_free(&dev->xrcds, xrcdn);
+}
+
+/* The MPT holds its key rotated by a byte, so that the low bits index it. */
+static u32 index_of(struct cx2_dev *dev, u32 key)
+{
+	return ror32(key, 8) & (dev->caps.mpts.total - 1);
+}
+
+static int hand_over(struct cx2_dev *dev, u32 key,
+		     const struct cx2_region *region)
+{
+	const struct cx2_mtt *mtt = region->mtt;
+	struct cx2_mpt mpt = {};
+
+	cx2_set(&mpt, CX2_MPT_STATUS, CX2_MPT_STATUS_SW);
+	cx2_set(&mpt, CX2_MPT_MIO, 1);
+	cx2_set(&mpt, CX2_MPT_REGION, 1);
+	cx2_set(&mpt, CX2_MPT_ACCESS, region->access);
+	cx2_set(&mpt, CX2_MPT_KEY, ror32(key, 8));
+	cx2_set(&mpt, CX2_MPT_PD, region->pdn);
+	cx2_set(&mpt, CX2_MPT_INVALIDATE, 1);
+	cx2_set(&mpt, CX2_MPT_REMOTE_INVALIDATE, 1);
+	cx2_set(&mpt, CX2_MPT_START, region->start);
+	cx2_set(&mpt, CX2_MPT_LENGTH, region->length);
+	cx2_set(&mpt, CX2_MPT_PHYSICAL, !mtt);
+	cx2_set(&mpt, CX2_MPT_MTT_ADDR, mtt ? cx2_mtt_addr(mtt) : 0);
+
+	if (region->fast_reg) {
+		cx2_set(&mpt, CX2_MPT_STATUS, CX2_MPT_STATUS_FREE);
+		cx2_set(&mpt, CX2_MPT_FAST_REG, 1);
+		cx2_set(&mpt, CX2_MPT_MAY_GO_REMOTE, 1);
+		cx2_set(&mpt, CX2_MPT_MTT_COUNT, mtt->count);
+	} else {
+		cx2_set(&mpt, CX2_MPT_PAGE_SHIFT,
+			mtt ? mtt->page_shift : CX2_PAGE_SHIFT);
+	}
+
+	return cx2_cmd(dev, SW2HW_MPT, .modifier = index_of(dev, key), CX2_IN(mpt));
+}
+
+static void withdraw(struct cx2_dev *dev, u32 index)
+{
+	if (!xa_get_mark(&dev->objects[CX2_KIND_MPT], index, MPT_WITHDRAWN))
+		cx2_cmd(dev, HW2SW_MPT, .modifier = index,
+			.op_modifier = CX2_HW2SW_NO_OUTPUT);
+}
+
+int cx2_mr_create(struct cx2_dev *dev, const struct cx2_region *region, u32 *key)
+{
+	u32 index, generation;
+	int err;
+
+	err = cx2_object_add(dev, CX2_KIND_MPT, xa_mk_value(0), &index);
+	if (err)
+		return err;
+
+	/* The chip compares the whole key, so a stale one misses the heir. */
+	generation = atomic_inc_return(&dev->key_generation);
+	*key = rol32(generation * dev->caps.mpts.total | index, 8);
+
+	err = hand_over(dev, *key, region);
+	if (err)
+		cx2_object_remove(dev, CX2_KIND_MPT, index);
+	return err;
+}
+
+void cx2_mr_destroy(struct cx2_dev *dev, u32 key)
+{
+	withdraw(dev, index_of(dev, key));
+	cx2_object_remove(dev, CX2_KIND_MPT, index_of(dev, key));
+}
+
+int cx2_mr_replace(struct cx2_dev *dev, u32 key, const struct cx2_region *region)
+{
+	struct xarray *mpts = &dev->objects[CX2_KIND_MPT];
+	u32 index = index_of(dev, key);
+	int err;
+
+	withdraw(dev, index);
+	err = hand_over(dev, key, region);
+	if (err)
+		xa_set_mark(mpts, index, MPT_WITHDRAWN);
+	else
+		xa_clear_mark(mpts, index, MPT_WITHDRAWN);
+	return err;
+}
+
+int cx2_mr_query(struct cx2_dev *dev, u32 key, struct cx2_mpt *mpt)
+{
+	return cx2_cmd(dev, QUERY_MPT, .modifier = index_of(dev, key),
+		       CX2_OUT(*mpt));
+}
