@@ -77,9 +77,9 @@ char **parse_options(const struct syntax *syntax, char **argv)
 {
 	GOptionContext *context = g_option_context_new(syntax->operands);
 	int argc = g_strv_length(argv);
+	gboolean json;
 	const GOptionEntry common[] = {
-		{ "json", 0, 0, G_OPTION_ARG_NONE, &(gboolean){ FALSE },
-		  "Print JSON" },
+		{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON" },
 		{}
 	};
 	GError *error = NULL;

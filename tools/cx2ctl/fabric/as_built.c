@@ -38,29 +38,24 @@ static char *identity(const struct device *device, const char *adapter)
 	return index < 0 ? text("%s %s", device->key, adapter) : text("%s %d", device->key, index);
 }
 
-static void tally(GHashTable *counts, const char *key)
-{
-	g_hash_table_insert(counts, (void *)key, (char *)g_hash_table_lookup(counts, key) + 1);
-}
-
 /* A device keeps its name if that is its own and names no other; else its GUID serves. */
 static void choose_names(const struct survey *survey)
 {
-	g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GHashTable) hosts = g_hash_table_new(g_str_hash, g_str_equal);
+	scoped_table counts = g_hash_table_new(g_str_hash, g_str_equal);
+	scoped_table hosts = g_hash_table_new(g_str_hash, g_str_equal);
 	const struct device *device;
 
 	for (device = survey->fabric->devices; device; device = device->next) {
 		struct alias *alias = &survey->aliases[device->index];
 
 		alias->adapter = adapter_of(device);
-		tally(counts, identity(device, alias->adapter));
+		tally(counts, identity(device, alias->adapter), 1);
 		if (!device->is_switch)
 			g_hash_table_add(hosts, (void *)device->key);
 	}
 	for (device = survey->fabric->devices; device; device = device->next) {
 		struct alias *alias = &survey->aliases[device->index];
-		bool unique = (long)g_hash_table_lookup(counts, identity(device, alias->adapter)) == 1;
+		bool unique = tally(counts, identity(device, alias->adapter), 0) == 1;
 
 		if (unique && has_own_name(device) && strlen(device->name) <= MAX_FIELD_BYTES &&
 		    !(device->is_switch && g_hash_table_contains(hosts, device->key)))
@@ -75,7 +70,7 @@ static void choose_names(const struct survey *survey)
 static int compare_devices(const void *left, const void *right, void *data)
 {
 	const struct device *a = *(void *const *)left, *b = *(void *const *)right;
-	const struct alias *x = (struct alias *)data + a->index, *y = (struct alias *)data + b->index;
+	const struct alias *aliases = data, *x = &aliases[a->index], *y = &aliases[b->index];
 
 	return x->tier - y->tier ?: strverscmp(x->name, y->name) ?:
 	       strverscmp(x->adapter, y->adapter);
@@ -116,9 +111,10 @@ static void add_legend_row(const struct survey *survey, const char *pattern,
 
 void scan_to_tables(const struct scan *scan, struct plan *plan)
 {
-	struct survey survey = { plan, &scan->fabric, g_new0(struct alias, scan->fabric.device_count) };
+	struct survey survey = { plan, &scan->fabric,
+				 g_new0(struct alias, scan->fabric.device_count) };
 	g_autofree int *tiers = switch_tiers(&scan->fabric);
-	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+	scoped_list sorted = g_ptr_array_new();
 	GHashTable *models = models_load(&plan->tables);
 	struct alias hosts = { .model = model_generic(models, false, 0) };
 

@@ -211,7 +211,8 @@ static int export_main(int argc, char **argv)
 		const struct finding *finding = plan->report.findings->pdata[i];
 
 		if (finding->kind == KIND_PORT_TWICE)
-			die("%s: %s; see 'cx2ctl fabric lint'", rows_text(finding), finding->problem);
+			die("%s: %s; see 'cx2ctl fabric lint'", rows_text(finding),
+			    finding->problem);
 	}
 	if (!strcmp(format, "xlsx"))
 		write_workbook(plan, path);
@@ -254,7 +255,7 @@ static struct plan *begin_plan(char **argv, const char *summary, const GOptionEn
 
 static int finish_plan(struct plan *plan)
 {
-	g_ptr_array_add(plan->about, "Racks and U positions are a proposal, for 42U racks: change them to suit the room.");
+	g_ptr_array_add(plan->about, "Racks and U positions are a proposal, for 42U racks. After changing them, have the labels follow with 'cx2ctl fabric export THIS.xlsx -o NEW.xlsx'.");
 	plan_build(plan);
 	accept_design(plan, "It follows from the options of this plan.");
 	write_workbook(plan, output_begin(output, force));
@@ -269,10 +270,12 @@ static int leaf_spine_main(int argc, char **argv)
 	struct leaf_spine wanted = { .host_ports = 2 };
 	const GOptionEntry options[] = {
 		NUMBER("hosts", &wanted.hosts, "Hosts"),
-		NUMBER("host-ports", &wanted.host_ports, "Links of a host, each to another leaf (2)"),
+		NUMBER("host-ports", &wanted.host_ports,
+		       "Links of a host, each to another leaf (2)"),
 		NUMBER("leaves", &wanted.leaves, "Leaves (as few as keep full bandwidth)"),
 		NUMBER("spines", &wanted.spines, "Spines of a pod (likewise, and at least 2)"),
-		NUMBER("uplinks", &wanted.uplinks, "Cables from each leaf to each spine (likewise)"),
+		NUMBER("uplinks", &wanted.uplinks,
+		       "Cables from each leaf to each spine (likewise)"),
 		MODEL("host-model", &wanted.host_model, "The adapter (MT25408)"),
 		MODEL("leaf-model", &wanted.leaf_model, "The leaf switch (MTS3600)"),
 		MODEL("spine-model", &wanted.spine_model, "The spine switch (as the leaf)"),
@@ -295,7 +298,8 @@ static int m1000e_main(int argc, char **argv)
 		NUMBER("chassis", &wanted.chassis, "Chassis (1)"),
 		NUMBER("blades", &wanted.blades, "Blades in each (16)"),
 		NUMBER("spines", &wanted.spines, "Spine switches (2 for several chassis)"),
-		NUMBER("uplinks", &wanted.uplinks, "Cables from each switch to each spine (all that fit)"),
+		NUMBER("uplinks", &wanted.uplinks,
+		       "Cables from each switch to each spine (all that fit)"),
 		MODEL("card", &wanted.card, "The mezzanine card (MCQH29B)"),
 		MODEL("spine-model", &wanted.spine_model, "The spine switch (MTS3600)"),
 		{}

@@ -5,7 +5,8 @@
  */
 #include "scan.h"
 
-#define RESEAT "This link crosses the midplane: reseat the blade, its card and the switch."
+#define MIDPLANE	"The midplane has no cables: "
+#define RESEAT		MIDPLANE "reseat the blade, its card and the switch."
 
 /* The same port on the other side: scanned for planned, planned for scanned. */
 static struct end *counterpart(const struct end *end)
@@ -83,46 +84,52 @@ static bool is_known_swap(const struct report *report, const struct device *a,
 	return false;
 }
 
+static const char *swap_remedy(const struct end *a, const struct end *c)
+{
+	bool one_host = a->device->host == c->device->host;
+
+	if (is_midplane(a->cable) && one_host)
+		return MIDPLANE "swap the two switches, or correct the plan.";
+	if (is_midplane(a->cable))
+		return text(MIDPLANE "swap the blades %s and %s.", a->device->name,
+			    c->device->name);
+	/* Either end would do, so choose the one where the plugs are side by side. */
+	if (one_host && peer(a)->device != peer(c)->device)
+		return text("Swap the plugs in %s and %s.", end_text(a), end_text(c));
+	return text("Swap the plugs in %s and %s.", end_text(peer(a)), end_text(peer(c)));
+}
+
 /* Planned a-b and c-d; found a-d and c-b. */
 static void find_swapped(struct report *report, struct cable *cable)
 {
 	struct end *a = &cable->end[0], *b = &cable->end[1];
 	struct end *d = counterpart(leads_to(a)), *c = peer(d);
-	const char *remedy;
 
 	if (!d || d->cable->explained || !is_seen_at(b, leads_to(c)))
 		return;
 	explain(cable, counterpart(a)->cable);
 	explain(d->cable, counterpart(c)->cable);
-
-	if (is_midplane(cable) && is_midplane(d->cable)) {
-		if (is_known_swap(report, a->device->host, c->device->host))
-			return;
-		remedy = a->device->host == c->device->host ?
-			 "These links cross the midplane: swap the two switches, or correct the plan." :
-			 text("These links cross the midplane: swap the blades %s and %s.",
-			      a->device->name, c->device->name);
-	} else if (a->device->host == c->device->host && b->device != d->device) {
-		remedy = text("Swap the plugs in %s and %s.", end_text(a), end_text(c));
-	} else {
-		remedy = text("Swap the plugs in %s and %s.", end_text(b), end_text(d));
-	}
-	report_add(report, KIND_SWAPPED, .planned = { cable, d->cable }, .remedy = remedy,
+	if (is_midplane(cable) && is_known_swap(report, a->device->host, c->device->host))
+		return;
+	report_add(report, KIND_SWAPPED, .planned = { cable, d->cable },
 		   .problem = text("%s goes to %s, and %s to %s", end_text(a), end_text(d),
-				   end_text(c), end_text(b)));
+				   end_text(c), end_text(b)),
+		   .remedy = swap_remedy(a, c));
 }
 
 /* The plug that belongs in the planned port @wanted is in the scanned port @found. */
 static void report_moved(struct report *report, enum kind kind, struct end *wanted,
 			 struct end *found)
 {
+	const char *remedy = MIDPLANE "put the blade, its card and the switch where planned.";
+
+	if (!is_midplane(wanted->cable))
+		remedy = text("Move the plug from %s to %s.", end_text(found), end_text(wanted));
 	explain(wanted->cable, found->cable);
 	report_add(report, kind, .planned = { wanted->cable }, .seen = found->cable,
 		   .problem = text("%s goes to %s, not to %s", end_text(peer(wanted)),
 				   end_text(found), end_text(wanted)),
-		   .remedy = is_midplane(wanted->cable) ?
-			     "This link crosses the midplane: put the blade, its card and the switch in their planned slots." :
-			     text("Move the plug from %s to %s.", end_text(found), end_text(wanted)));
+		   .remedy = remedy);
 }
 
 static bool is_same_host(const struct device *planned, const struct device *seen)
@@ -137,7 +144,8 @@ static void find_wrong_port(struct report *report, struct cable *cable)
 	for (int i = 0; i < 2 && !cable->explained; i++) {
 		struct end *wanted = &cable->end[i], *found = leads_to(peer(wanted));
 
-		if (!wanted->device->is_switch && found && is_same_host(wanted->device, found->device))
+		if (!wanted->device->is_switch && found &&
+		    is_same_host(wanted->device, found->device))
 			report_moved(report, KIND_WRONG_PORT, wanted, found);
 	}
 }
@@ -148,7 +156,8 @@ static void find_moved_nearby(struct report *report, struct cable *cable)
 	for (int i = 0; i < 2 && !cable->explained; i++) {
 		struct end *wanted = &cable->end[i], *found = leads_to(peer(wanted));
 
-		if (found && (!peer(wanted)->device->is_switch || found->device->match == wanted->device))
+		if (found &&
+		    (!peer(wanted)->device->is_switch || found->device->match == wanted->device))
 			report_moved(report, KIND_MOVED, wanted, found);
 	}
 }
@@ -200,7 +209,7 @@ static void find_missing(struct report *report, struct cable *cable)
 /* One finding covers a switch that no scan reached, and all that lies behind it. */
 static void report_lost(struct report *report, struct device *first, bool *done)
 {
-	g_autoptr(GPtrArray) island = g_ptr_array_new();
+	scoped_list island = g_ptr_array_new();
 	const struct cable *uplink = NULL;
 	const char *who = first->name;
 	int cables = 0;
@@ -280,7 +289,8 @@ static void leave_out_unknowable(const struct fabric *fabric)
 {
 	for (struct cable *cable = fabric->cables; cable; cable = cable->next)
 		cable->explained = cable_network(cable) != NET_INFINIBAND ||
-				   cable->end[0].device->ambiguous || cable->end[1].device->ambiguous;
+				   cable->end[0].device->ambiguous ||
+				   cable->end[1].device->ambiguous;
 }
 
 static void count_scannable(struct plan *plan)
@@ -298,7 +308,8 @@ static void count_scannable(struct plan *plan)
 		report_add(report, KIND_UNCHECKED, .planned = { other },
 			   .problem = text("a scan cannot see %s, which leaves %s unchecked",
 					   network_names[cable_network(other)],
-					   text_count(plan->fabric.cable_count - report->cables, "link")),
+					   text_count(plan->fabric.cable_count - report->cables,
+						      "link")),
 			   .remedy = "Check those by other means.");
 }
 

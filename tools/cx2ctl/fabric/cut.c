@@ -33,7 +33,8 @@ static struct vertex *neighbour(const struct search *search, const struct end *e
 {
 	const struct device *other = peer(end)->device;
 
-	return other->is_switch && carries_data(end->cable) ? &search->vertices[other->index] : NULL;
+	return other->is_switch && carries_data(end->cable) ? &search->vertices[other->index] :
+							      NULL;
 }
 
 static struct vertex *enter(struct search *search, const struct device *device,
@@ -178,7 +179,8 @@ static void report_vertex(struct report *report, const struct vertex *vertex)
 			   .remedy = text("Plan a second uplink for %s.", device->name));
 	if (vertex->lost > vertex->own)
 		report_add(report, KIND_SINGLE_POINT, .device = device,
-			   .problem = text("losing %s cuts off %s", device->name, hosts_text(vertex)),
+			   .problem = text("losing %s cuts off %s", device->name,
+					   hosts_text(vertex)),
 			   .remedy = "Plan a second path, through another switch.");
 	else if (device->network == NET_INFINIBAND)
 		report_add(report, KIND_SINGLE_HOMED, .device = device,

@@ -14,6 +14,9 @@
 #define NAMES_SHOWN	3	/* in one box */
 #define LINE_LENGTH	110
 
+#define LINE_START	"<tr><td align=\"left\">"
+#define LINE_END	"</td></tr>"
+
 #define RED	"\"#c62828\""
 #define AMBER	"\"#e07b00\""
 #define GREY	"\"#8a949e\""
@@ -138,31 +141,33 @@ static void single_out(struct picture *picture, const struct finding *finding)
 /* The upper box comes first, so that Graphviz puts the spines on top. */
 static void begin_line(const struct picture *picture, const struct box *a, const struct box *b)
 {
-	say(picture, "b%d -- b%d [", (a->tier > b->tier ? a : b)->id, (a->tier > b->tier ? b : a)->id);
+	const struct box *upper = a->tier > b->tier ? a : b, *lower = upper == a ? b : a;
+
+	say(picture, "b%d -- b%d [%s", upper->id, lower->id,
+	    a->tier == b->tier ? "constraint=false, " : "");
 }
 
 static void draw_bundles(struct picture *picture)
 {
-	g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) order = g_ptr_array_new();
+	scoped_table counts = g_hash_table_new(NULL, NULL);
+	scoped_list order = g_ptr_array_new();
 
 	for (const struct cable *cable = picture->plan->fabric.cables; cable; cable = cable->next) {
 		int a = box_of(picture, cable->end[0].device)->id;
 		int b = box_of(picture, cable->end[1].device)->id;
 		void *pair = GSIZE_TO_POINTER((size_t)MIN(a, b) << 16 | MAX(a, b));
 
-		if (!g_hash_table_contains(picture->singled, cable) &&
-		    g_hash_table_insert(counts, pair, (char *)g_hash_table_lookup(counts, pair) + 1))
+		if (!g_hash_table_contains(picture->singled, cable) && tally(counts, pair, 1) == 1)
 			g_ptr_array_add(order, pair);
 	}
 	for (int i = 0; i < order->len; i++) {
 		size_t pair = GPOINTER_TO_SIZE(order->pdata[i]);
-		long count = (long)g_hash_table_lookup(counts, order->pdata[i]);
+		int count = tally(counts, order->pdata[i], 0);
 
 		begin_line(picture, picture->boxes->pdata[pair >> 16],
 			   picture->boxes->pdata[pair & 0xffff]);
 		if (count > 1)
-			say(picture, "penwidth=2, label=< ×%ld>", count);
+			say(picture, "penwidth=2, label=< ×%d>", count);
 		say(picture, "];\n");
 	}
 }
@@ -204,18 +209,23 @@ static void draw_box(const struct picture *picture, const struct box *box)
 {
 	const struct device *device = box->first;
 	const char *detail = device->record ? place_text(device) : "not in the plan";
+	const char *fill = device->is_switch ? "#dbe9f6" : "#f4f4f0";
 	const char *names = box->names->str;
 
 	if (box->members > NAMES_SHOWN)
 		names = text("%s …<br/>%s", escape(device->name), escape(box->last->name));
 	if (box->members > 1)
 		detail = text_count(box->members, device->is_switch ? "switch" : "host");
+	if (device->network == NET_ETHERNET || device->network == NET_CLOCK) {
+		detail = text("%s; %s", network_names[device->network], detail);
+		fill = "#e2f0d9";
+	}
 	say(picture, "b%d [label=<%s", box->id, names);
 	if (*detail)
 		say(picture, "<br/><font point-size=\"9\">%s</font>", escape(detail));
 	if (box->marks->len)
 		say(picture, "<font color=" RED "><b>%s</b></font>", box->marks->str);
-	say(picture, ">, fillcolor=\"%s\"%s%s];\n", device->is_switch ? "#dbe9f6" : "#f4f4f0",
+	say(picture, ">, fillcolor=\"%s\"%s%s];\n", fill,
 	    box->members > 1 ? ", shape=box3d" : "",
 	    box->marks->len || !device->record ? ", penwidth=2, color=" RED : "");
 }
@@ -239,32 +249,36 @@ static void say_wrapped(const struct picture *picture, const char *sentence)
 	g_auto(GStrv) words = g_strsplit(sentence, " ", -1);
 	int column = 0;
 
+	say(picture, LINE_START);
 	for (char **word = words; *word; word++) {
 		column += strlen(*word) + 1;
 		if (column > LINE_LENGTH) {
-			say(picture, "<br align=\"left\"/>      ");
+			say(picture, LINE_END LINE_START "      ");
 			column = strlen(*word);
 		}
 		say(picture, "%s ", escape(*word));
 	}
-	say(picture, "<br align=\"left\"/>");
+	say(picture, LINE_END);
 }
 
 static void draw_caption(const struct picture *picture)
 {
 	const struct report *report = &picture->plan->report;
 
-	say(picture, "label=<<br/><b>%s</b><br align=\"left\"/>", report_summary(report));
+	say(picture, "label=<<table border=\"0\" cellpadding=\"0\" cellspacing=\"3\">");
+	say(picture, LINE_START "<br/><b>%s</b>" LINE_END, report_summary(report));
 	for (int i = 0; i < picture->marked; i++) {
 		const struct finding *finding = report->findings->pdata[i];
 
-		say_wrapped(picture, text("%d. %s: %s.", i + 1, rows_text(finding), finding->problem));
+		say_wrapped(picture,
+			    text("%d. %s: %s.", i + 1, rows_text(finding), finding->problem));
 	}
 	if (report_faults(report) > picture->marked)
 		say_wrapped(picture, text("Only the first %d are marked.", picture->marked));
 	if (picture->marked)
-		say(picture, "<br/><i>Red: plugged in wrongly. Dashed: planned, but not there. Amber: in place, but at fault.</i><br align=\"left\"/>");
-	say(picture, ">;\n");
+		say(picture, LINE_START "<i>%s</i>" LINE_END,
+		    "Red: wrongly plugged. Dashed: planned, but absent. Amber: in place, but at fault.");
+	say(picture, "</table>>;\n");
 }
 
 static const char *make_dot(struct plan *plan)
@@ -290,7 +304,7 @@ static const char *make_dot(struct plan *plan)
 
 	say(&picture, "graph fabric {\n"
 	    "graph [fontname=Helvetica, fontsize=11, labeljust=l, ranksep=0.9, pad=0.3];\n"
-	    "node [fontname=Helvetica, fontsize=11, shape=box, style=filled];\n"
+	    "node [fontname=Helvetica, fontsize=11, shape=box, style=filled, margin=\"0.15,0.12\"];\n"
 	    "edge [fontname=Helvetica, fontsize=10, color=" GREY ", fontcolor=\"#4a545e\"];\n");
 	draw_bundles(&picture);
 	for (int i = 0; i < picture.marked; i++)

@@ -124,7 +124,9 @@ static char *take_listed_port(char *at, struct sighting *seen)
 	char type[3];
 
 	if (!at || sscanf(at, "%2s %*u %3d %" SCNx64 "%n", type, &seen->port, &seen->port_guid,
-			  &length) != 3 || seen->port < 1 || seen->port > MAX_PORT || !seen->port_guid)
+			  &length) != 3)
+		return NULL;
+	if (seen->port < 1 || seen->port > MAX_PORT || !seen->port_guid)
 		return NULL;
 	seen->is_switch = !strcmp(type, "SW");
 	seen->node_guid = seen->is_switch ? seen->port_guid : 0;
@@ -172,16 +174,6 @@ static bool starts_with(const char *line, const char *words)
 	       g_ascii_isdigit(*skip_blanks(line + length));
 }
 
-static bool is_node(const char *line)
-{
-	return starts_with(line, "Switch Ca Rt");
-}
-
-static bool is_listed_port(const char *line)
-{
-	return starts_with(line, "SW CA RT");
-}
-
 static char *first_line(const struct file *file)
 {
 	return file->data + (g_str_has_prefix(file->data, "\ufeff") ? strlen("\ufeff") : 0);
@@ -189,12 +181,8 @@ static char *first_line(const struct file *file)
 
 bool is_dump(const struct file *file)
 {
-	for (const char *line = first_line(file); *line; line += strcspn(line, "\r\n")) {
-		line += strspn(line, " \t\r\n");
-		if (is_node(line) || is_listed_port(line))
-			return true;
-	}
-	return false;
+	return g_regex_match_simple("^\\h*((Switch|Ca|Rt)[\\h\\d]+\".-|(SW|CA|RT)[\\h\\d]+0x)",
+				    first_line(file), G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 /* Other lines are comments, ids, headings, prompts or warnings. */
@@ -202,9 +190,9 @@ static void read_line(struct reader *reader, char *line)
 {
 	if (line[0] == '[' && g_ascii_isdigit(line[1]))
 		read_link(reader, line);
-	else if (is_node(line))
+	else if (starts_with(line, "Switch Ca Rt"))
 		read_node(reader, line);
-	else if (is_listed_port(line))
+	else if (starts_with(line, "SW CA RT"))
 		read_listed_link(reader, line);
 }
 
@@ -216,7 +204,8 @@ static void check_whole(const struct reader *reader)
 	for (int i = 0; i < reader->mentioned->len; i++) {
 		uint64_t guid = g_array_index(reader->mentioned, uint64_t, i);
 
-		if (!g_hash_table_contains(reader->described, &guid) && scan_find(reader->scan, guid))
+		if (!g_hash_table_contains(reader->described, &guid) &&
+		    scan_find(reader->scan, guid))
 			die("%s: the dump is incomplete: links lead to " GUID_FORMAT
 			    ", which it never describes", reader->path, guid);
 	}
@@ -224,9 +213,9 @@ static void check_whole(const struct reader *reader)
 
 void scan_dump(struct scan *scan, const struct file *file)
 {
-	g_autoptr(GHashTable) described = g_hash_table_new_full(g_int64_hash, g_int64_equal,
+	scoped_table described = g_hash_table_new_full(g_int64_hash, g_int64_equal,
 								g_free, NULL);
-	g_autoptr(GArray) mentioned = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	scoped_array mentioned = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	struct reader reader = { scan, file->path, .described = described, .mentioned = mentioned };
 	char *line = first_line(file);
 

@@ -21,7 +21,7 @@ static const struct device *system_of(const struct device *device)
 /* Returns "TYPE NAME" for each device by index, with names that ibdm can tell apart. */
 static const char **name_systems(const struct fabric *fabric)
 {
-	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+	scoped_table taken = g_hash_table_new(g_str_hash, g_str_equal);
 	const char **systems = g_new(const char *, fabric->device_count);
 
 	for (const struct device *device = fabric->devices; device; device = device->next) {
@@ -32,7 +32,8 @@ static const char **name_systems(const struct fabric *fabric)
 			systems[device->index] = systems[device->host->index];
 			continue;
 		}
-		name = ibdm_word(*type && device->host->sibling ? device_text(device) : device->name);
+		name = ibdm_word(*type && device->host->sibling ? device_text(device) :
+								  device->name);
 		while (!g_hash_table_add(taken, name))
 			name = text("%s_%d", name, device->index);
 		if (!*type && device->legend)
@@ -72,7 +73,7 @@ static void put_system(GString *out, const char **systems, const struct device *
 
 void write_topo(const struct plan *plan, const char *path)
 {
-	g_autoptr(GString) out = g_string_new("# ibdm topology, written by cx2ctl\n");
+	scoped_string out = g_string_new("# ibdm topology, written by cx2ctl\n");
 	const char **systems = name_systems(&plan->fabric);
 	size_t empty = out->len;
 
@@ -86,7 +87,7 @@ void write_topo(const struct plan *plan, const char *path)
 
 static json_t *device_json(const struct device *device)
 {
-	return json_pack("{ss ss? ss ss ss? ss ss ss?}", "name", device->name,
+	return json_pack("{s:s, s:s?, s:s, s:s, s:s?, s:s, s:s, s:s?}", "name", device->name,
 			 "adapter", device->adapter, "type", device->is_switch ? "switch" : "hca",
 			 "network", network_names[device->network],
 			 "model", device->model ? device->model->name : NULL,
@@ -116,7 +117,8 @@ void write_json(const struct plan *plan, const char *path)
 		json_t *entry = device_json(device);
 
 		if (device->model)
-			json_object_set_new(entry, "last_port", json_integer(device->model->last_port));
+			json_object_set_new(entry, "last_port",
+					    json_integer(device->model->last_port));
 		json_array_append_new(devices, entry);
 	}
 	for (const struct cable *cable = plan->fabric.cables; cable; cable = cable->next)

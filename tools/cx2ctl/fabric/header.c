@@ -150,6 +150,13 @@ static int end_field(const char *word, enum side *side)
 	return -1;
 }
 
+static bool is_hca_port(const struct row *row, int column)
+{
+	char word[WORD_SIZE];
+
+	return !strcmp(squeeze(row_cell(row, column), word), "hcaport");
+}
+
 /* Which end stands on the left, going by the first column that says. */
 static enum side left_side(const struct candidates *found)
 {
@@ -199,7 +206,7 @@ static bool parse_cables(struct header *header, const struct row *row, const str
 			continue;
 		if (side == EITHER)
 			side = side_named(squeeze(row_cell(above, column), word));
-		if (side == EITHER && !strcmp(squeeze(row_cell(row, column), word), "hcaport"))
+		if (side == EITHER && is_hca_port(row, column))
 			side = SOURCE;
 		found[field].at[found[field].count++] = (struct candidate){ column, side };
 	}
@@ -215,8 +222,13 @@ static bool parse_cables(struct header *header, const struct row *row, const str
 bool header_parse(struct header *header, const struct row *row, const struct row *above)
 {
 	header->table = TABLE_CABLES;
-	if (parse_cables(header, row, above))
+	if (parse_cables(header, row, above)) {
+		/* Columns that were moved leave their group headings behind. */
+		if (is_hca_port(row, header->column[CABLE_DESTINATION + END_PORT]) &&
+		    !is_hca_port(row, header->column[CABLE_SOURCE + END_PORT]))
+			return parse_cables(header, row, NULL);
 		return true;
+	}
 	while (++header->table < TABLE_COUNT)
 		if (parse_plain(header, row, &table_forms[header->table]))
 			return true;

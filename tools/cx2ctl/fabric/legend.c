@@ -46,7 +46,8 @@ void legend_load(struct plan *plan)
 {
 	for (const struct record *row = plan->tables.first[TABLE_LEGEND]; row; row = row->next) {
 		struct legend *legend = parse_legend(plan, row);
-		const struct legend *twin = g_hash_table_lookup(plan->legend_names, legend->pattern);
+		const struct legend *twin =
+			g_hash_table_lookup(plan->legend_names, legend->pattern);
 
 		if (twin)
 			check_agree(twin, legend, "a name");
@@ -68,7 +69,7 @@ const struct legend *legend_find(const struct plan *plan, const char *name)
 {
 	const char *key = text_fold(name);
 	const struct legend *best = g_hash_table_lookup(plan->legend_names, key);
-	g_autoptr(GPtrArray) fitting = NULL;
+	scoped_list fitting = NULL;
 
 	if (best)
 		return best;

@@ -10,6 +10,9 @@
 #define CAP_EXTENDED_SPEEDS	(1 << 14)
 #define MLNX_SPEED_FDR10	1
 
+/* As many as OpenSM sends by default. Switches drop what they cannot queue. */
+#define SMPS_IN_FLIGHT		4
+
 static enum speed port_speed(ibnd_port_t *port)
 {
 	/* A switch keeps its capabilities on port 0. */
@@ -60,7 +63,7 @@ static void add_port(struct scan *scan, ibnd_port_t *port)
 
 static void discover(struct scan *scan, umad_port_t *local)
 {
-	struct ibnd_config config = { .flags = IBND_CONFIG_MLX_EPI };
+	struct ibnd_config config = { .max_smps = SMPS_IN_FLIGHT, .flags = IBND_CONFIG_MLX_EPI };
 	ibnd_fabric_t *fabric;
 
 	fabric = ibnd_discover_fabric(local->ca_name, local->portnum, NULL, &config);

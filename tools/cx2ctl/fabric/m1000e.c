@@ -119,10 +119,12 @@ static const char *midplane_fault(const struct chassis *chassis, enum bay bay,
 	if (card->device->is_switch)
 		return "a midplane port leads to a blade, not to a switch";
 	if (card->port != bay_port(bay))
-		return text("bay %s is wired to port %d of each card", bay_names[bay], bay_port(bay));
+		return text("bay %s is wired to port %d of each card", bay_names[bay],
+			    bay_port(bay));
 
 	for (enum bay other = 0; other < bay; other++) {
 		const struct device *module = chassis->bays[other].device;
+		bool same_fabric = bay_fabric(other) == bay_fabric(bay);
 
 		for (struct end *end = first_host_end(card->device->host); end;
 		     end = next_host_end(end)) {
@@ -132,7 +134,7 @@ static const char *midplane_fault(const struct chassis *chassis, enum bay bay,
 			if (peer(end)->port != peer(card)->port)
 				return text("a blade has the same port on every switch, and %s has %d on %s",
 					    card->device->name, peer(end)->port, module->name);
-			if ((end->device == card->device) != (bay_fabric(other) == bay_fabric(bay)))
+			if (same_fabric ? end->device != card->device : end->device == card->device)
 				return "a blade has one card for fabric B and another for fabric C";
 		}
 	}
@@ -169,9 +171,9 @@ static void lint_unlisted(struct plan *plan, GHashTable *listed)
 
 void lint_m1000e(struct plan *plan)
 {
-	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-	g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+	scoped_table by_name = g_hash_table_new(g_str_hash, g_str_equal);
+	scoped_table listed = g_hash_table_new(NULL, NULL);
+	scoped_list all = g_ptr_array_new_with_free_func(g_free);
 
 	for (const struct record *row = plan->tables.first[TABLE_SLOTS]; row; row = row->next) {
 		const char *name = row->field[SLOT_ENCLOSURE];

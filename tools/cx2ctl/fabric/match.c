@@ -36,7 +36,8 @@ static void match_guids(const struct matcher *matcher)
 	for (struct device *device = matcher->plan->fabric.devices; device; device = device->next) {
 		struct device *seen = device->guid ? scan_find(matcher->scan, device->guid) : NULL;
 
-		if (seen && is_open(seen) && is_open(device) && seen->is_switch == device->is_switch)
+		if (seen && is_open(seen) && is_open(device) &&
+		    seen->is_switch == device->is_switch)
 			pair(device, seen, BY_GUID);
 	}
 }
@@ -85,8 +86,8 @@ static GHashTable *index_names(const struct fabric *fabric, char *(*spell)(const
 
 static void match_names(const struct matcher *matcher, char *(*spell)(const struct device *))
 {
-	g_autoptr(GHashTable) planned = index_names(&matcher->plan->fabric, spell);
-	g_autoptr(GHashTable) scanned = index_names(&matcher->scan->fabric, spell);
+	scoped_table planned = index_names(&matcher->plan->fabric, spell);
+	scoped_table scanned = index_names(&matcher->scan->fabric, spell);
 	struct device *device;
 	GHashTableIter iter;
 	void *name;
@@ -161,7 +162,8 @@ static struct fit fit_by_neighbours(const struct matcher *matcher, const struct 
 	struct fit best = {};
 
 	for (const struct end *end = first_end(device); end; end = next_end(end)) {
-		const struct end *back = peer(device_end(peer(end)->device->match, peer(end)->port));
+		const struct end *back =
+			peer(device_end(peer(end)->device->match, peer(end)->port));
 
 		if (back)
 			consider(matcher, &best, device, back->device, ANY_DOUBT);
@@ -173,7 +175,8 @@ static struct fit fit_by_neighbours(const struct matcher *matcher, const struct 
 static struct fit fit_by_shape(const struct matcher *matcher, const struct device *device,
 			       bool exact)
 {
-	const struct fabric *other = device->record ? &matcher->scan->fabric : &matcher->plan->fabric;
+	const struct fabric *other = device->record ? &matcher->scan->fabric :
+						      &matcher->plan->fabric;
 	struct fit best = {};
 	int cables = 0;
 
@@ -201,7 +204,8 @@ static int settle_up_to(const struct matcher *matcher, bool switches, int max_do
 		if (!is_open(device) || device->is_switch != switches)
 			continue;
 		fit = fit_by_neighbours(matcher, device);
-		if (!is_sole(fit, NULL) || !is_sole(fit_by_neighbours(matcher, fit.candidate), device))
+		if (!is_sole(fit, NULL) ||
+		    !is_sole(fit_by_neighbours(matcher, fit.candidate), device))
 			continue;
 		if (fit.doubt <= max_doubt)
 			pair(device, fit.candidate, BY_NEIGHBOURS);
@@ -243,7 +247,8 @@ static void seed(const struct matcher *matcher, bool exact)
 		    fit_by_neighbours(matcher, device).candidate)
 			continue;
 		fit = fit_by_shape(matcher, device, exact);
-		if (is_sole(fit, NULL) && is_sole(fit_by_shape(matcher, fit.candidate, false), device)) {
+		if (is_sole(fit, NULL) &&
+		    is_sole(fit_by_shape(matcher, fit.candidate, false), device)) {
 			pair(device, fit.candidate, BY_NEIGHBOURS);
 			spread(matcher);
 		}
@@ -296,8 +301,8 @@ static void note_planned_names(const struct matcher *matcher)
 
 void match_devices(struct plan *plan, struct scan *scan)
 {
-	g_autoptr(GHashTable) planned_names = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GHashTable) known_as = g_hash_table_new(NULL, NULL);
+	scoped_table planned_names = g_hash_table_new(g_str_hash, g_str_equal);
+	scoped_table known_as = g_hash_table_new(NULL, NULL);
 	const struct matcher matcher = { plan, scan, planned_names, known_as };
 
 	match_guids(&matcher);

@@ -11,7 +11,7 @@ const char builtin_models[] =
 	"MCQH29B,hca,InfiniBand,1-2,,,,,4x-10G,mlx4_,MT25408\n"
 	"MCGH29B,hca,InfiniBand,1-2,,,,,4x-5G,mlx4_,MT25408\n"
 	"HCA_12,hca,InfiniBand,1,,,,,,mlx5_,\n"
-	"HCA,hca,InfiniBand,1-4,,,,,,mlx4_,MT25408\n"
+	"HCA,hca,InfiniBand,1-255,,,,,,mlx4_,MT25408\n"
 	"M3601Q,switch,InfiniBand,1-32,,1-16,2,,4x-10G,,MTS3600\n"
 	"M2401G,switch,InfiniBand,1-24,,1-16,1,,4x-5G,,MTS2400\n"
 	"Ethernet,switch,Ethernet,1-24,,1-16,1,,1x-10G,,\n"

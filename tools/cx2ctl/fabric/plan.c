@@ -190,7 +190,7 @@ static void add_guid(struct plan *plan, const struct record *row, GHashTable *gi
 		bad_field(row, GUID_NAME, "has several adapters; name one in a Device column");
 	if (!device) {
 		report_add(&plan->report, KIND_UNCHECKED, .rows = { row },
-			   .problem = text("no cable goes to the device with GUID " GUID_FORMAT, guid),
+			   .problem = text("no cable goes to the owner of " GUID_FORMAT, guid),
 			   .remedy = "Correct its name, or delete the row.");
 		return;
 	}
@@ -218,7 +218,7 @@ static void accept_kind(struct plan *plan, const struct record *row)
 
 static void build_fabric(struct plan *plan)
 {
-	g_autoptr(GHashTable) guids = g_hash_table_new(g_int64_hash, g_int64_equal);
+	scoped_table guids = g_hash_table_new(g_int64_hash, g_int64_equal);
 	struct record *const *first = plan->tables.first;
 	const struct record *row;
 

@@ -104,7 +104,7 @@ static GPtrArray *add_switches(struct layout *layout, const char *stem, int firs
 /* Returns the pod's spines. */
 static GPtrArray *add_pod(struct layout *layout, int pod)
 {
-	g_autoptr(GPtrArray) leaves = g_ptr_array_new();
+	scoped_list leaves = g_ptr_array_new();
 	const struct leaf_spine *wanted = layout->wanted;
 	int most = div_round_up(layout->hosts_per_leaf, wanted->spines);
 	GPtrArray *spines;
@@ -125,12 +125,17 @@ static int add_cores(struct layout *layout, GPtrArray *const *pods)
 {
 	int ports = uplink_ports(layout->spine), spines = layout->wanted->spines;
 	int each = MAX(1, ports / layout->pods);
-	int cores = MAX(1, ports / 2 / each);
+	int cores;
+
+	/* Half of each spine's ports go up, evenly to its cores. */
+	while (ports / 2 % each)
+		each--;
+	cores = MAX(1, ports / 2 / each);
 
 	draft_legend(&layout->draft, "*core*", layout->spine->name, TYPE_SWITCH, "Joins the pods");
 	draft_next_rack(&layout->draft);
 	for (int n = 0; n < spines; n++) {
-		g_autoptr(GPtrArray) row = g_ptr_array_new();
+		scoped_list row = g_ptr_array_new();
 
 		for (int pod = 0; pod < layout->pods; pod++)
 			g_ptr_array_add(row, pods[pod]->pdata[n]);
@@ -144,7 +149,7 @@ void plan_leaf_spine(struct plan *plan, struct leaf_spine *wanted)
 {
 	struct layout layout = { draft_begin(plan), wanted };
 	struct draft *draft = &layout.draft;
-	g_autofree GPtrArray **pods = NULL;
+	GPtrArray **pods;
 	int cores;
 
 	check_range("--hosts", wanted->hosts, 1, MAX_HOSTS);

@@ -126,7 +126,7 @@ static void add_chassis(struct layout *layout, const char *name)
 static void add_spines(struct layout *layout)
 {
 	const struct m1000e *wanted = layout->wanted;
-	g_autoptr(GPtrArray) spines = g_ptr_array_new();
+	scoped_list spines = g_ptr_array_new();
 	const struct model *model;
 
 	model = draft_legend(&layout->draft, "*spine*", wanted->spine_model, TYPE_SWITCH,

@@ -13,19 +13,21 @@
 
 static bool looks_like_date(const char *label)
 {
-	static const char pattern[] =
-		"^\\d{1,4}([-/.])\\d\\d?\\1\\d{2,4}|^\\d{4}[-/.]|"
+	static const char digits[] = "^\\d{1,4}([-/.])\\d\\d?\\1\\d{2,4}|^\\d{4}[-/.]";
+	static const char month[] =
 		"^(\\d\\d?\\W+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(\\W+\\d+)?$";
 	int days = text_number(label);
 
 	return (days >= FIRST_DATE && days < LAST_DATE) ||
-	       g_regex_match_simple(pattern, label, G_REGEX_CASELESS, 0);
+	       g_regex_match_simple(digits, label, 0, 0) ||
+	       g_regex_match_simple(month, label, G_REGEX_CASELESS, 0);
 }
 
 static G_NORETURN void bad_port(const struct record *record, int field, const char *cause)
 {
 	if (looks_like_date(record->field[field]))
-		cause = "is a date, as a spreadsheet makes of a port such as 1/3; format the column as text and type it again";
+		bad_field(record, field,
+			  "is a date, which spreadsheets make of 1/3; format the column as text and type the port again");
 	bad_field(record, field, cause);
 }
 
@@ -143,7 +145,8 @@ static const struct record *find_label(const struct plan *plan, const struct dev
 	     at = at->next) {
 		const struct record *row = at->data;
 
-		if (!*row->field[PORT_NAME] || name_fits(text_fold(row->field[PORT_NAME]), host->key))
+		if (!*row->field[PORT_NAME] ||
+		    name_fits(text_fold(row->field[PORT_NAME]), host->key))
 			return row;
 	}
 	return NULL;

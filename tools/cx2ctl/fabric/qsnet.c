@@ -77,7 +77,7 @@ static const char *cable_fault(const struct cards *cards, const struct end *end)
 	const struct model *card = cards ? cards->models[slot] : NULL;
 	bool top = is_model(end->device->model, "QsNetII-top-level");
 
-	if (clock != (other->network == NET_CLOCK))
+	if (clock ? other->network != NET_CLOCK : other->network == NET_CLOCK)
 		return "clock inputs take clock cables, and nothing else does";
 	if (!clock && other->network != NET_QSNET)
 		return "it is not a QsNetII device";
@@ -136,7 +136,7 @@ static void lint_enclosure(struct report *report, const struct device *enclosure
 
 void lint_qsnet(struct plan *plan)
 {
-	g_autoptr(GHashTable) all = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	scoped_table all = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	struct device *enclosure;
 
 	for (const struct record *row = plan->tables.first[TABLE_SLOTS]; row; row = row->next) {
@@ -149,5 +149,6 @@ void lint_qsnet(struct plan *plan)
 	}
 	for (enclosure = plan->fabric.devices; enclosure; enclosure = enclosure->next)
 		if (is_enclosure(enclosure))
-			lint_enclosure(&plan->report, enclosure, g_hash_table_lookup(all, enclosure));
+			lint_enclosure(&plan->report, enclosure,
+				       g_hash_table_lookup(all, enclosure));
 }

@@ -45,7 +45,8 @@ bool rate_parse(const char *spelling, struct rate *rate)
 		*rate = (struct rate){ 4, parse_speed(spelling, false) };
 	else if (g_ascii_tolower(*rest) == 'x' &&
 		 (width == 1 || width == 2 || width == 4 || width == 8 || width == 12))
-		*rate = (struct rate){ width, parse_speed(rest + 1 + strspn(rest + 1, " -"), true) };
+		*rate = (struct rate){ width,
+				       parse_speed(rest + 1 + strspn(rest + 1, " -"), true) };
 	else
 		*rate = (struct rate){};
 	if (!rate->speed)

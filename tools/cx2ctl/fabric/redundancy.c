@@ -14,7 +14,7 @@ bool carries_data(const struct cable *cable)
 
 int *switch_tiers(const struct fabric *fabric)
 {
-	g_autoptr(GPtrArray) queue = g_ptr_array_new();
+	scoped_list queue = g_ptr_array_new();
 	int *tiers = g_new0(int, fabric->device_count);
 
 	for (struct device *device = fabric->devices; device; device = device->next)
@@ -38,7 +38,7 @@ int *switch_tiers(const struct fabric *fabric)
 
 static void lint_reach(struct report *report, const struct device *leaf, GPtrArray *spines)
 {
-	g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+	scoped_table reached = g_hash_table_new(NULL, NULL);
 	const struct device *first = NULL;
 	int missed = 0;
 
@@ -58,8 +58,8 @@ static void lint_reach(struct report *report, const struct device *leaf, GPtrArr
 /* Checks the pod of @spine, and marks its members in @done. */
 static void lint_pod(struct report *report, struct device *spine, const int *tiers, bool *done)
 {
-	g_autoptr(GPtrArray) members = g_ptr_array_new();
-	g_autoptr(GPtrArray) spines = g_ptr_array_new();
+	scoped_list members = g_ptr_array_new();
+	scoped_list spines = g_ptr_array_new();
 
 	done[spine->index] = true;
 	g_ptr_array_add(members, spine);
@@ -101,7 +101,7 @@ static double oversubscription(const struct device *leaf)
 
 static void lint_leaves(struct plan *plan, const int *tiers, const bool *in_pod)
 {
-	g_autoptr(GHashTable) uplinked = g_hash_table_new(NULL, NULL);
+	scoped_table uplinked = g_hash_table_new(NULL, NULL);
 	const struct device *leaf, *worst = NULL;
 	struct report *report = &plan->report;
 
@@ -155,17 +155,12 @@ static struct homing find_homing(const struct device *host)
 /* A host counts as dual-port if two ports are cabled, or most of its kind have two leaves. */
 static void lint_hosts(struct plan *plan)
 {
-	g_autoptr(GHashTable) votes = g_hash_table_new(NULL, NULL);
+	scoped_table votes = g_hash_table_new(NULL, NULL);
 	const struct device *host;
 
-	for (host = plan->fabric.devices; host; host = host->next) {
-		long vote = (long)g_hash_table_lookup(votes, host->legend);
-
-		if (host->is_switch || host != host->host)
-			continue;
-		vote += find_homing(host).two_leaves ? 1 : -1;
-		g_hash_table_insert(votes, (void *)host->legend, (void *)vote);
-	}
+	for (host = plan->fabric.devices; host; host = host->next)
+		if (!host->is_switch && host == host->host)
+			tally(votes, host->legend, find_homing(host).two_leaves ? 1 : -1);
 	for (host = plan->fabric.devices; host; host = host->next) {
 		struct homing homing;
 
@@ -174,11 +169,11 @@ static void lint_hosts(struct plan *plan)
 		homing = find_homing(host);
 		if (homing.two_leaves || homing.midplane || !homing.cables[0])
 			continue;
-		if (homing.cables[1] || (long)g_hash_table_lookup(votes, host->legend) > 0)
+		if (homing.cables[1] || tally(votes, host->legend, 0) > 0)
 			report_add(&plan->report, KIND_ONE_LEAF,
 				   .planned = { homing.cables[0], homing.cables[1] },
 				   .problem = text("%s reaches only one leaf%s", host->name,
-						   homing.cables[1] ? "" : ", unlike others of its kind"),
+						   homing.cables[1] ? "" : ", unlike its peers"),
 				   .remedy = "Plan its second port to another leaf.");
 	}
 }

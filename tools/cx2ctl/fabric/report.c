@@ -89,7 +89,8 @@ const char *rows_text(const struct finding *finding)
 	if (!b || a == b)
 		return text("%s row %d", a->sheet, a->row);
 	if (!strcmp(a->sheet, b->sheet))
-		return text("%s rows %d and %d", a->sheet, MIN(a->row, b->row), MAX(a->row, b->row));
+		return text("%s rows %d and %d", a->sheet, MIN(a->row, b->row),
+			    MAX(a->row, b->row));
 	return text("%s row %d and %s row %d", a->sheet, a->row, b->sheet, b->row);
 }
 
@@ -139,7 +140,7 @@ const char *report_summary(const struct report *report)
 
 	return text("%s: %s%s.",
 		    report->compared ? text("%d of %s as planned", report->cables_right, cables) :
-				       text("%s planned", cables),
+				       cables,
 		    faults ? text_count(faults, "finding") : "no findings",
 		    warnings ? text(", %s", text_count(warnings, "warning")) : "");
 }
@@ -182,16 +183,17 @@ static json_t *finding_json(const struct finding *finding)
 						      "row", finding->rows[i]->row));
 	find_places(finding, places);
 	for (const struct device **place = places; *place; place++)
-		json_array_append_new(devices, json_pack("{ss ss ss}", "name", (*place)->name,
+		json_array_append_new(devices, json_pack("{s:s, s:s, s:s}", "name", (*place)->name,
 							 "rack", (*place)->rack, "u", (*place)->u));
-	return json_pack("{ss so so so so}", "kind", kind_names[finding->kind], "rows", rows,
-			 "devices", devices, "problem", json_text(finding->problem),
+	return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind", kind_names[finding->kind],
+			 "rows", rows, "devices", devices, "problem", json_text(finding->problem),
 			 "fix", json_text(finding->remedy));
 }
 
 static json_t *report_json(const struct report *report)
 {
 	json_t *faults = json_array(), *warnings = json_array();
+	double ratio = report->oversubscription;
 	json_t *all;
 
 	for (int i = 0; i < report->findings->len; i++) {
@@ -200,15 +202,16 @@ static json_t *report_json(const struct report *report)
 		json_array_append_new(is_fault(report, finding) ? faults : warnings,
 				      finding_json(finding));
 	}
-	all = json_pack("{so so si so}", "findings", faults, "warnings", warnings,
-			"links", report->cables, "oversubscription",
-			report->oversubscription ? json_real(report->oversubscription) : json_null());
-	if (report->compared)
-		json_object_update_new(all, json_pack("{si s{si si si}}",
-						      "links_as_planned", report->cables_right,
-						      "matched", "guid", report->matched[BY_GUID],
-						      "name", report->matched[BY_NAME],
-						      "neighbours", report->matched[BY_NEIGHBOURS]));
+	all = json_pack("{s:o, s:o, s:i, s:o}", "findings", faults, "warnings", warnings,
+			"links", report->cables,
+			"oversubscription", ratio ? json_real(ratio) : json_null());
+	if (!report->compared)
+		return all;
+	json_object_set_new(all, "links_as_planned", json_integer(report->cables_right));
+	json_object_set_new(all, "matched",
+			    json_pack("{s:i, s:i, s:i}", "guid", report->matched[BY_GUID],
+				      "name", report->matched[BY_NAME],
+				      "neighbours", report->matched[BY_NEIGHBOURS]));
 	return all;
 }
 

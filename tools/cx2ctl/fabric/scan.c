@@ -62,13 +62,19 @@ static struct device *find_device(const struct scan *scan, const struct sighting
 	return device;
 }
 
+/* The end has no device if its GUID belongs to another. */
 static struct end add_end(struct scan *scan, const struct sighting *seen)
 {
 	/* A list of ports has no node GUIDs, but an adapter's port GUIDs are consecutive. */
 	uint64_t first_port = seen->port_guid ? seen->port_guid - (seen->port - 1) : 0;
 	struct device *device = find_device(scan, seen, first_port) ?: add_device(scan, seen);
+	uint64_t guid = seen->node_guid ?: device->guid ?: seen->port_guid;
+	const struct device *owner = scan_find(scan, guid);
 
-	device->guid = seen->node_guid ?: device->guid ?: seen->port_guid;
+	if (device->is_switch != seen->is_switch ||
+	    (owner && owner != device && (!seen->node_guid || owner->guid == guid)))
+		return (struct end){};
+	device->guid = guid;
 	device->port_count = MAX(device->port_count, MAX(seen->port_count, seen->port));
 	index_guid(scan->by_node_guid, seen->node_guid, device);
 	if (!seen->is_switch) {
@@ -93,6 +99,9 @@ const char *scan_add_link(struct scan *scan, const struct sighting *from,
 		return NULL;
 	ends[0] = add_end(scan, from);
 	ends[1] = add_end(scan, to);
+	if (!ends[0].device || !ends[1].device)
+		return text("\"%s\" has the GUID of another device",
+			    (ends[0].device ? to : from)->description);
 	if (ends[0].device == ends[1].device && from->port == to->port)
 		return NULL;	/* a loopback plug is no cable */
 

@@ -75,7 +75,8 @@ static bool is_aside(struct tables *tables, const struct header *header, const s
 		cells += !!row->cells[i];
 		first = row->cells[i] ?: first;
 	}
-	if (!given || *first == '#' || text_among(first, "total totals total: sum source destination"))
+	if (!given || *first == '#' ||
+	    text_among(first, "total totals total: sum source destination"))
 		return true;
 	if (cells == 1 && header->table == TABLE_CABLES)
 		note_skipped(tables, header->sheet, row->number,
@@ -135,13 +136,14 @@ static bool read_sheet(struct tables *tables, const struct sheet *sheet)
 		    !header_parse(&found, &rows[i], i ? &rows[i - 1] : NULL)) {
 			if (header)
 				read_record(tables, header, &rows[i]);
-		} else if (sheet->hidden && found.table == TABLE_CABLES) {
+			continue;
+		}
+		if (sheet->hidden && found.table == TABLE_CABLES) {
 			note_skipped(tables, sheet, rows[i].number,
 				     "the sheet is hidden, so its cables were left out");
 			return true;
-		} else {
-			header = g_memdup2(&found, sizeof(found));
 		}
+		header = g_memdup2(&found, sizeof(found));
 	}
 	return header;
 }

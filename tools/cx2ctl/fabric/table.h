@@ -76,7 +76,7 @@ void tables_read(struct tables *tables, const struct file *file, const char *enc
 /* Appends a row to a table that we are making. */
 struct record *tables_append(struct tables *tables, enum table table, const char *const *fields);
 #define tables_add(tables, table, ...) \
-	tables_append(tables, table, (const char *[MAX_FIELDS]){ __VA_ARGS__ })
+	tables_append(tables, table, ((struct record){ .field = { __VA_ARGS__ } }).field)
 
 /* The columns that the header of @table must have. */
 const char *needed_titles(enum table table);

@@ -3,7 +3,7 @@
 
 static const char *keep(const char *bytes, size_t length)
 {
-	static GStringChunk *strings;
+	static struct _GStringChunk *strings;
 
 	if (!strings)
 		strings = g_string_chunk_new(1 << 16);
@@ -25,7 +25,7 @@ static const char *tidy(const char *bytes, size_t length)
 {
 	g_autofree char *valid = g_utf8_make_valid(bytes, length);
 	g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
-	g_autoptr(GString) out = g_string_new(NULL);
+	scoped_string out = g_string_new(NULL);
 	bool gap = false;
 
 	for (const char *at = normal; *at; at = g_utf8_next_char(at)) {
@@ -77,6 +77,14 @@ int text_number(const char *digits)
 		return -1;
 	value = g_ascii_strtod(digits, &rest);
 	return !*rest && value < G_MAXINT && value == (int)value ? value : -1;
+}
+
+int tally(GHashTable *counts, const void *key, int change)
+{
+	int sum = GPOINTER_TO_INT(g_hash_table_lookup(counts, key)) + change;
+
+	g_hash_table_insert(counts, (void *)key, GINT_TO_POINTER(sum));
+	return sum;
 }
 
 bool text_among(const char *word, const char *list)

@@ -12,6 +12,12 @@
 
 #include "cli.h"
 
+/* Freed at the end of their scope. checkpatch would take g_autoptr(T) for a cast. */
+#define scoped_table	g_autoptr(GHashTable)
+#define scoped_list	g_autoptr(GPtrArray)
+#define scoped_array	g_autoptr(GArray)
+#define scoped_string	g_autoptr(GString)
+
 #define text(...) g_strdup_printf(__VA_ARGS__)
 
 /* Valid UTF-8, with one spelling for look-alikes and single inner spaces. */
@@ -28,5 +34,8 @@ int text_number(const char *digits);
 
 /* Whether @word is in the space-separated @list, in any letter case. */
 bool text_among(const char *word, const char *list);
+
+/* Adds @change to the count that @counts keeps for @key, and returns the sum. */
+int tally(GHashTable *counts, const void *key, int change);
 
 #endif

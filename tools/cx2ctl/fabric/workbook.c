@@ -50,7 +50,7 @@ static void end_sheet(struct writer *writer)
 /* Always as a string, never a formula, and with the format's own escape escaped. */
 static void put(struct writer *writer, const char *value, lxw_format *format)
 {
-	g_autoptr(GString) escaped = g_string_new(value);
+	scoped_string escaped = g_string_new(value);
 	int *width = &writer->widths[writer->column];
 
 	g_string_replace(escaped, "_x", "_x005F_x", 0);
@@ -86,7 +86,8 @@ static const char *end_label(const struct end *end)
 	if (qsnet_clock_input(end))
 		port = text("CLK%c", 'A' + end->port - QSNET_PORTS);
 	else if (device->is_switch && device->network == NET_QSNET)
-		port = text("M%d-P%02d", end->port / QSNET_CARD_PORTS, end->port % QSNET_CARD_PORTS);
+		port = text("M%d-P%02d", end->port / QSNET_CARD_PORTS,
+			    end->port % QSNET_CARD_PORTS);
 	else if (!device->is_switch)
 		port = device->host->sibling ? text("%s-P%d", device->adapter, end->port) :
 					       text("P%d", end->port);
@@ -181,14 +182,15 @@ static void write_table(struct writer *writer, const struct plan *plan, enum tab
 static void write_models(struct writer *writer, const struct plan *plan)
 {
 	static const enum table naming[] = { TABLE_LEGEND, TABLE_SLOTS };
-	g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+	scoped_table written = g_hash_table_new(NULL, NULL);
 
 	begin_table(writer, TABLE_MODELS);
 	for (int i = 0; i < G_N_ELEMENTS(naming); i++) {
 		for (struct record *row = plan->tables.first[naming[i]]; row; row = row->next) {
 			const struct model *model;
 
-			model = model_find(plan->models, row->field[i ? SLOT_MODULE : LEGEND_MODEL]);
+			model = model_find(plan->models,
+					   row->field[i ? SLOT_MODULE : LEGEND_MODEL]);
 			if (model && g_hash_table_add(written, (void *)model))
 				put_record(writer, TABLE_MODELS, model->record);
 		}

@@ -32,7 +32,7 @@ struct reader {
 	GString *value;
 };
 
-static G_NORETURN void damaged(const struct reader *reader, const char *cause)
+static G_NORETURN void malformed(const struct reader *reader, const char *cause)
 {
 	die("%s: damaged workbook: %s: %s", reader->book->path, reader->part, cause);
 }
@@ -57,7 +57,7 @@ static void on_open(void *data, const char *name, const char **attributes)
 	struct reader *reader = data;
 
 	if (++reader->depth > MAX_DEPTH)
-		damaged(reader, "elements nest too deeply");
+		malformed(reader, "elements nest too deeply");
 	reader->open(reader, local_name(name), attributes);
 }
 
@@ -78,14 +78,14 @@ static void on_text(void *data, const char *bytes, int length)
 	if (!reader->collecting)
 		return;
 	if (reader->value->len + length > MAX_CELL_BYTES)
-		damaged(reader, "a cell is longer than any spreadsheet allows");
+		malformed(reader, "a cell is longer than any spreadsheet allows");
 	g_string_append_len(reader->value, bytes, length);
 }
 
 static void on_doctype(void *data, const char *name, const char *system, const char *public,
 		       int has_subset)
 {
-	damaged(data, "workbooks have no DOCTYPE");
+	malformed(data, "workbooks have no DOCTYPE");
 }
 
 static void check_size(const struct reader *reader, zip_uint64_t more)
@@ -105,7 +105,7 @@ static void parse_part(struct reader *reader, const char *part)
 	reader->part = part;
 	in = zip_fopen(reader->zip, part, ZIP_FL_NOCASE);
 	if (!in || zip_stat(reader->zip, part, ZIP_FL_NOCASE, &status))
-		damaged(reader, zip_strerror(reader->zip));
+		malformed(reader, zip_strerror(reader->zip));
 	check_size(reader, status.size);
 
 	XML_SetUserData(parser, reader);
@@ -115,13 +115,13 @@ static void parse_part(struct reader *reader, const char *part)
 	do {
 		got = zip_fread(in, block, sizeof(block));
 		if (got < 0)
-			damaged(reader, zip_file_strerror(in));
+			malformed(reader, zip_file_strerror(in));
 		if (got > status.size)
-			damaged(reader, "it is larger than the archive says");
+			malformed(reader, "it is larger than the archive says");
 		status.size -= got;
 		reader->unpacked += got;
 		if (!XML_Parse(parser, block, got, !got))
-			damaged(reader, XML_ErrorString(XML_GetErrorCode(parser)));
+			malformed(reader, XML_ErrorString(XML_GetErrorCode(parser)));
 	} while (got);
 	zip_fclose(in);
 	XML_ParserFree(parser);
@@ -149,7 +149,7 @@ static void open_workbook(struct reader *reader, const char *tag, const char **a
 		return;
 	part = g_hash_table_lookup(reader->targets, attribute(attributes, "id"));
 	if (!part)
-		damaged(reader, "a sheet has no contents");
+		malformed(reader, "a sheet has no contents");
 	if (reader->sheet_parts->len == MAX_SHEETS)
 		die("%s: more than the limit of %d sheets", reader->book->path, MAX_SHEETS);
 	sheet = sheet_add(reader->book, text_clean(name, strlen(name)));
@@ -207,7 +207,7 @@ static const char *parse_reference(const struct reader *reader, const char *at, 
 		letters = letters * 26 + g_ascii_toupper(*at) - 'A' + 1;
 	number = strtoul(at, &rest, 10);
 	if (letters > MAX_COLUMNS || number > LAST_ROW)
-		damaged(reader, "a cell lies outside the sheet");
+		malformed(reader, "a cell lies outside the sheet");
 	*column = letters - 1;
 	*row = number;
 	return rest;
@@ -253,7 +253,7 @@ static const char *cell_value(struct reader *reader)
 		unsigned long index = strtoul(reader->value->str, NULL, 10);
 
 		if (index >= reader->strings->len)
-			damaged(reader, "a cell refers to text that the workbook lacks");
+			malformed(reader, "a cell refers to text that the workbook lacks");
 		g_string_truncate(reader->value, 0);
 		return reader->strings->pdata[index];
 	}
