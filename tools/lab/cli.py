@@ -15,6 +15,7 @@ from .cache import say
 from .chassis import Lab
 from .errors import LabError, LabTimeout
 from .spec import BladeSpec, CardSpec
+from .wiring import Wiring
 
 # As timeout(1) has them, so that they are seldom a script's own.
 EXIT_TIMEOUT = 124
@@ -80,6 +81,9 @@ def _lab_options() -> argparse.ArgumentParser:
         "(default: B1=ddr,C1=ddr,C2=eth,B2=eth)")
     add("--chassis", action="append", default=[], metavar="COMMAND",
         help="give the chassis a command before the blades start")
+    add("--plan", type=Path, metavar="WORKBOOK",
+        help="wire a cabling plan in place of the bays; the blades are its "
+        "first hosts")
     add("--pcap", type=Path, metavar="DIR", help="record every card port there")
     add("--no-up", dest="up", action="store_false",
         help="start no opensm, set no address and wait for no link")
@@ -125,8 +129,14 @@ def _blades(args: argparse.Namespace) -> list[BladeSpec]:
 
 
 def _in_lab(args: argparse.Namespace, work: Callable[[Lab], int]) -> int:
-    with Lab(_blades(args), args.bays, args.chassis, False, args.pcap) as lab:
+    blades, bays, commands = _blades(args), args.bays, args.chassis
+    wiring = Wiring(args.plan, blades) if args.plan else None
+    if wiring:
+        blades, bays, commands = wiring.blades, {}, wiring.commands + commands
+    with Lab(blades, bays, commands, False, args.pcap) as lab:
         try:
+            if wiring:
+                wiring.name_blades(lab)
             if args.up:
                 lab.up(args.ipoib)
             status = work(lab)
