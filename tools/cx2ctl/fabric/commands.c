@@ -164,6 +164,14 @@ static const char *output_format(const char *formats)
 	return file_extension(output);
 }
 
+static int finish_output(struct plan *plan)
+{
+	output_commit();
+	if (!json_wanted)
+		printf("Wrote %s.\n", output);
+	return report_print(&plan->report);
+}
+
 static int check_main(int argc, char **argv)
 {
 	const struct syntax syntax = {
@@ -220,8 +228,7 @@ static int export_main(int argc, char **argv)
 		write_topo(plan, path);
 	else
 		write_json(plan, path);
-	output_commit();
-	return report_print(&plan->report);
+	return finish_output(plan);
 }
 
 static int draw_main(int argc, char **argv)
@@ -240,8 +247,7 @@ static int draw_main(int argc, char **argv)
 	if (is_plan && (scans || live || from))
 		compare(plan, gather(scan_new()));
 	write_picture(plan, path, format);
-	output_commit();
-	return report_print(&plan->report);
+	return finish_output(plan);
 }
 
 static struct plan *begin_plan(char **argv, const char *summary, const GOptionEntry *options)
@@ -259,10 +265,9 @@ static int finish_plan(struct plan *plan)
 	plan_build(plan);
 	accept_design(plan, "It follows from the options of this plan.");
 	write_workbook(plan, output_begin(output, force));
-	output_commit();
 	for (int i = 0; !json_wanted && i < plan->about->len; i++)
-		printf("%s\n%s", (char *)plan->about->pdata[i], i + 1 < plan->about->len ? "" : "\n");
-	return report_print(&plan->report);
+		puts(plan->about->pdata[i]);
+	return finish_output(plan);
 }
 
 static int leaf_spine_main(int argc, char **argv)

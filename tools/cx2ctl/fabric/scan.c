@@ -100,8 +100,7 @@ const char *scan_add_link(struct scan *scan, const struct sighting *from,
 	ends[0] = add_end(scan, from);
 	ends[1] = add_end(scan, to);
 	if (!ends[0].device || !ends[1].device)
-		return text("\"%s\" has the GUID of another device",
-			    (ends[0].device ? to : from)->description);
+		return "one end of a link has the GUID of another device";
 	if (ends[0].device == ends[1].device && from->port == to->port)
 		return NULL;	/* a loopback plug is no cable */
 

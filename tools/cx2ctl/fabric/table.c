@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "table.h"
 
+#define MAX_TITLE_ROWS 100	/* above a sheet's first header */
+
 void bad_field(const struct record *record, int field, const char *cause)
 {
 	const struct header *header = record->header;
@@ -131,7 +133,7 @@ static bool read_sheet(struct tables *tables, const struct sheet *sheet)
 	struct header found = { .sheet = sheet };
 	const struct header *header = NULL;
 
-	for (int i = 0; i < sheet->rows->len; i++) {
+	for (int i = 0; i < sheet->rows->len && (header || i <= MAX_TITLE_ROWS); i++) {
 		if (has_number(header, &rows[i]) ||
 		    !header_parse(&found, &rows[i], i ? &rows[i - 1] : NULL)) {
 			if (header)

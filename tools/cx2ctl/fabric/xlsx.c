@@ -220,6 +220,7 @@ static void open_cell(struct reader *reader, const char **attributes)
 	parse_reference(reader, attribute(attributes, "r"), &column, &row);
 	reader->column = column < 0 ? reader->column + 1 : column;
 	g_strlcpy(reader->type, attribute(attributes, "t"), sizeof(reader->type));
+	g_string_truncate(reader->value, 0);
 	reader->formula = false;
 }
 
