@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <kunit/test.h>
+#include <linux/prandom.h>
+
+#include <cx2/qp.h>
+
+#include "core/resources.h"
+
+#define TOTAL		4096
+#define FIRST		72
+#define HOLDINGS	64
+
+static int start(struct kunit *test)
+{
+	struct cx2_dev *dev = kunit_kzalloc(test, sizeof(*dev), GFP_KERNEL);
+
+	if (!dev)
+		return -ENOMEM;
+
+	dev->caps.qps = (struct cx2_numbers){ .reserved = 64, .total = TOTAL };
+	test->priv = dev;
+	return cx2_qpns_up(dev);
+}
+
+static void finish(struct kunit *test)
+{
+	cx2_qpns_down(test->priv);
+}
+
+static void every_number_is_given_once(struct kunit *test)
+{
+	for (int i = FIRST; i < TOTAL; i++)
+		KUNIT_ASSERT_EQ(test, cx2_qpn_alloc(test->priv, 1, CX2_QPN_FRESH), i);
+	KUNIT_EXPECT_EQ(test, cx2_qpn_alloc(test->priv, 1, CX2_QPN_FRESH), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, cx2_qpn_alloc(test->priv, 1, 0), -ENOMEM);
+
+	cx2_qpn_free(test->priv, 100, 1);
+	KUNIT_EXPECT_EQ(test, cx2_qpn_alloc(test->priv, 1, CX2_QPN_FRESH) % TOTAL, 100);
+	cx2_qpn_free(test->priv, FIRST, TOTAL - FIRST);
+}
+
+static void churn_gives_new_numbers_from_few_contexts(struct kunit *test)
+{
+	int last = 0;
+
+	for (int i = 0; i < 10000; i++) {
+		int qpn = cx2_qpn_alloc(test->priv, 1, CX2_QPN_FRESH);
+
+		cx2_qpn_free(test->priv, qpn, 1);
+		KUNIT_ASSERT_GT(test, qpn, last);
+		KUNIT_ASSERT_LT(test, qpn % TOTAL, 512);
+		last = qpn;
+	}
+}
+
+static void random_ranges_keep_their_promises(struct kunit *test)
+{
+	struct { int qpn, count; } held[HOLDINGS] = {}, *slot;
+	unsigned long *taken = kunit_kzalloc(test, TOTAL / 8, GFP_KERNEL);
+	struct rnd_state random;
+
+	KUNIT_ASSERT_NOT_NULL(test, taken);
+	prandom_seed_state(&random, 1);
+	for (int i = 0; i < 5000; i++) {
+		u32 flags = prandom_u32_state(&random) % 4;
+		int index;
+
+		slot = &held[prandom_u32_state(&random) % HOLDINGS];
+		cx2_qpn_free(test->priv, slot->qpn, slot->count);
+		bitmap_clear(taken, slot->qpn % TOTAL, slot->count);
+
+		slot->count = 1 + prandom_u32_state(&random) % 8;
+		slot->qpn = cx2_qpn_alloc(test->priv, slot->count, flags);
+		index = slot->qpn % TOTAL;
+		KUNIT_ASSERT_GE(test, index, FIRST);
+		KUNIT_ASSERT_LT(test, slot->qpn, CX2_QPN_XRC);
+		KUNIT_ASSERT_EQ(test, index % roundup_pow_of_two(slot->count), 0);
+		KUNIT_ASSERT_GE(test, find_next_bit(taken, TOTAL, index), index + slot->count);
+		KUNIT_ASSERT_FALSE(test, flags & CX2_QPN_BLUEFLAME && index & 0xc0);
+		bitmap_set(taken, index, slot->count);
+	}
+
+	for (slot = held; slot < held + HOLDINGS; slot++)
+		cx2_qpn_free(test->priv, slot->qpn, slot->count);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(every_number_is_given_once),
+	KUNIT_CASE(churn_gives_new_numbers_from_few_contexts),
+	KUNIT_CASE(random_ranges_keep_their_promises),
+	{}
+};
+
+static struct kunit_suite suite = {
+	.name = "cx2_qpn",
+	.init = start,
+	.exit = finish,
+	.test_cases = cases,
+};
+
+kunit_test_suite(suite);
