@@ -3,6 +3,13 @@
 #ifndef CX2CTL_COMMANDS_H
 #define CX2CTL_COMMANDS_H
 
+int doctor_main(int argc, char **argv);
 int fabric_main(int argc, char **argv);
+int firmware_main(int argc, char **argv);
+int port_main(int argc, char **argv);
+int selftest_main(int argc, char **argv);
+int status_main(int argc, char **argv);
+int take_over_main(int argc, char **argv);
+int vpd_main(int argc, char **argv);
 
 #endif

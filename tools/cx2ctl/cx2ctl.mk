@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# build/cx2ctl, from every C file in tools/cx2ctl and its folders.
+# build/cx2ctl, from every C file in tools/cx2ctl and the driver's image parser.
 
-CX2CTL_PACKAGES := glib-2.0 jansson libzip expat xlsxwriter libibnetdisc libibmad libibumad
-CX2CTL_SOURCES := $(wildcard tools/cx2ctl/*.c tools/cx2ctl/*/*.c)
-CX2CTL_OBJECTS := $(CX2CTL_SOURCES:tools/cx2ctl/%.c=build/cx2ctl.obj/%.o)
+CX2CTL_PACKAGES := glib-2.0 jansson libzip expat xlsxwriter libibnetdisc libibmad libibumad \
+	libibverbs libmnl
+CX2CTL_SOURCES := $(wildcard tools/cx2ctl/*.c tools/cx2ctl/*/*.c) $(wildcard drivers/core/fs2*.c)
+CX2CTL_OBJECTS := $(CX2CTL_SOURCES:%.c=build/cx2ctl.obj/%.o)
 
 CX2CTL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototypes \
-	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare -Itools/cx2ctl \
+	-Wno-unused-parameter -Wno-missing-field-initializers -Wno-sign-compare \
+	-iquote tools/cx2ctl -iquote drivers/core \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(CX2CTL_PACKAGES)))
 CX2CTL_LIBS = $(shell pkg-config --libs $(CX2CTL_PACKAGES)) -lcsv
 
@@ -16,7 +18,7 @@ cx2ctl: build/cx2ctl
 build/cx2ctl: $(CX2CTL_OBJECTS)
 	$(CC) $(LDFLAGS) -o $@ $^ $(CX2CTL_LIBS)
 
-build/cx2ctl.obj/%.o: tools/cx2ctl/%.c
+build/cx2ctl.obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -g $(CX2CTL_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

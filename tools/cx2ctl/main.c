@@ -7,6 +7,14 @@
 #include "commands.h"
 
 static const struct command commands[] = {
+	{ "status", "Show each card and port", status_main },
+	{ "doctor", "Name what is wrong, and its remedy", doctor_main },
+	{ "selftest", "Test a card, and write a report", selftest_main },
+	{ "port", "Choose between InfiniBand and Ethernet", port_main },
+	{ "take-over", "Move a card from mlx4_core to mlx_cx2", take_over_main },
+	{ "vpd", "Show the product data, or set the asset tag", vpd_main },
+	{ "firmware", "Query, verify, back up or update firmware",
+	  firmware_main },
 	{ "fabric", "Plan cabling and check it against the fabric",
 	  fabric_main },
 	{}

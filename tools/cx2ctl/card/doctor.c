@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* cx2ctl doctor */
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "devlink.h"
+#include "settings.h"
+
+/* The largest of the distributions' defaults. */
+#define LOW_MEMLOCK	(64 << 20)
+#define FULL_WIDTH	8
+#define FULL_SPEED	5.0
+
+enum severity { NOTE, PROBLEM };
+
+static json_t *findings;
+static int problems;
+
+static void report(enum severity severity, const char *kind, const char *subject,
+		   const char *cause, const char *remedy)
+{
+	const char *name = severity == PROBLEM ? "problem" : "note";
+
+	problems += severity == PROBLEM;
+	say("%s: %s: %s\n  Remedy: %s", name, subject, cause, remedy);
+	json_array_append_new(findings, json_pack("{sssssssoso}", "severity", name, "kind", kind,
+						  "subject", subject, "cause", json_text(cause),
+						  "remedy", json_text(remedy)));
+}
+
+static bool is_loaded(const char *module)
+{
+	return !access(format("/sys/module/%s", module), F_OK);
+}
+
+static bool is_installed(void)
+{
+	char *unused;
+
+	return is_loaded(OUR_DRIVER) || run(&unused, "modinfo", "--filename", OUR_DRIVER);
+}
+
+static const char *how_to_load(const struct card *card)
+{
+	if (!is_installed())
+		return "install " OUR_DRIVER " for the running kernel ('dkms status' shows whether it was built; it needs the kernel's headers), then run 'cx2ctl take-over'";
+	if (!is_loaded(OUR_DRIVER) &&
+	    is(attribute("/sys/module/module/parameters", "sig_enforce"), "Y"))
+		return "this kernel loads only signed modules: enrol DKMS's key with 'mokutil --import /var/lib/dkms/mok.pub', and reboot";
+	return format("run 'cx2ctl take-over %s'%s", card->address,
+		      card->driver ? ", which drops the card's links for some seconds" : "");
+}
+
+static void check_driver(const struct card *card)
+{
+	if (!card->driver)
+		report(PROBLEM, "no-driver", card->address,
+		       format("no driver has the card: %s",
+			      kernel_says(card->address, OUR_DRIVER " has not tried it")),
+		       how_to_load(card));
+	else if (!is(card->driver, OUR_DRIVER))
+		report(PROBLEM, "wrong-driver", card->address,
+		       format("%s has the card, not " OUR_DRIVER, card->driver), how_to_load(card));
+	else if (!card->rdma)
+		report(PROBLEM, "card-down", card->address,
+		       format("the card is not running: %s",
+			      kernel_says(card->address, "see the kernel's log")),
+		       format("run 'devlink dev reload pci/%s'; if that fails, cycle the blade's power",
+			      card->address));
+}
+
+static void check_pcie(const struct card *card)
+{
+	const char *link = card_pcie_link(card);
+
+	if (link && (attribute_number(card->folder, "current_link_width") < FULL_WIDTH ||
+		     g_ascii_strtod(attribute(card->folder, "current_link_speed"), NULL) <
+		     FULL_SPEED))
+		report(PROBLEM, "narrow-pcie", card->address,
+		       format("the PCIe link is %s, below x8 at 5 GT/s, and limits bandwidth", link),
+		       "reseat the card, and check that its slot offers x8 and that the BIOS allows PCIe 2.0");
+}
+
+static void check_firmware(const struct card *card)
+{
+	struct card_info info = card_info(card);
+
+	if (info.stored && info.running && !is(info.stored, info.running))
+		report(NOTE, "pending-firmware", card->address,
+		       format("firmware %s is stored, but %s still runs", info.stored, info.running),
+		       format("reboot, or run 'devlink dev reload pci/%s'", card->address));
+}
+
+static const char *spelt_out(const char *type)
+{
+	return is(type, "ib") ? "InfiniBand" : "Ethernet";
+}
+
+static void check_type(const struct card_port *port, const char *subject, const char *sensed)
+{
+	const char *cause = format("the port is %s, but its switch is %s", spelt_out(port->type),
+				   spelt_out(sensed));
+
+	if (is(port->wanted, "auto"))
+		report(PROBLEM, "type-mismatch", subject,
+		       format("%s, and it has not followed: %s", cause,
+			      kernel_says(port->card->address, "it may be about to")),
+		       format("run 'cx2ctl port set %s %d %s'", port->card->address, port->number,
+			      sensed));
+	else
+		report(PROBLEM, "type-mismatch", subject, cause,
+		       format("run 'cx2ctl port set %s %d auto --persist'", port->card->address,
+			      port->number));
+}
+
+static void check_link(const struct card_port *port, const char *subject, const char *sensed)
+{
+	const char *rate = port_rate(port);
+
+	switch (port_link(port)) {
+	case LINK_DISABLED:
+		report(NOTE, "interface-down", subject, format("%s is not set up", port->netdev),
+		       format("configure it, or run 'ip link set %s up'", port->netdev));
+		break;
+	case LINK_DOWN:
+		report(NOTE, "no-link", subject,
+		       is(sensed, "unknown") ? "no link, and the driver cannot tell the switch's type" :
+					       "no link",
+		       format("if the port is meant to be used, check that bay B%d or C%d holds a running %s switch; an M3601Q connects only one port of a card",
+			      port->number, port->number,
+			      is(port->wanted, "auto") ? "InfiniBand or Ethernet" :
+							 spelt_out(port->type)));
+		break;
+	case LINK_INITIALIZING:
+		report(PROBLEM, "no-subnet-manager", subject,
+		       "the link is up, but no subnet manager has activated it",
+		       "install opensm and start it on one host of this subnet; the M1000e's switches have no manager of their own");
+		break;
+	case LINK_ACTIVE:
+		break;
+	}
+	if (rate && strstr(rate, "(1X"))
+		report(PROBLEM, "narrow-link", subject, format("the link runs at %s", rate),
+		       "reseat the card and the switch: three of four lanes are lost");
+}
+
+static void check_ports(struct card *card)
+{
+	const char *sensed[MAX_PORTS] = {};
+
+	for_each_port(port, card) {
+		const char *subject = format("%s port %d", card->address, port->number);
+		const char *peer = port_sensed(port);
+
+		sensed[port->number - 1] = peer;
+		if ((is(peer, "ib") || is(peer, "eth")) && !is(peer, port->type))
+			check_type(port, subject, peer);
+		else
+			check_link(port, subject, peer);
+	}
+
+	if (is(sensed[0], "eth") && is(sensed[1], "ib"))
+		report(PROBLEM, "unlisted-pairing", card->address,
+		       "port 1 faces Ethernet and port 2 InfiniBand, a pairing that Dell does not list and firmware may refuse",
+		       "swap the two switches, so that InfiniBand is in bay 1 of this fabric");
+}
+
+static void check_card(struct card *card)
+{
+	if (card->device == RECOVERY_ID)
+		return report(PROBLEM, "flash-recovery", card->address,
+			      "the chip is in flash recovery (15b3:0191): its flash jumper is fitted, or the flash holds no image that boots",
+			      "power the blade off and remove the jumper; if it is not fitted, burn an image with mstflint 4.20 or older");
+
+	check_driver(card);
+	check_pcie(card);
+	check_firmware(card);
+	check_ports(card);
+}
+
+static void check_memlock(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_MEMLOCK, &limit) && limit.rlim_cur <= LOW_MEMLOCK)
+		report(PROBLEM, "low-memlock", "host",
+		       format("programs other than root's can register only %ju KiB for RDMA",
+			      (uintmax_t)limit.rlim_cur >> 10),
+		       "add '* - memlock unlimited' and 'root - memlock unlimited' to /etc/security/limits.conf and log in again; give services LimitMEMLOCK=infinity");
+}
+
+static void check_modules(struct card **cards)
+{
+	bool rdma = false, infiniband = false;
+
+	for (; *cards; cards++) {
+		rdma |= (*cards)->rdma != NULL;
+		for_each_port(port, *cards)
+			infiniband |= (*cards)->rdma && is(port->type, "ib");
+	}
+	if (rdma && !is_loaded("ib_uverbs"))
+		report(PROBLEM, "missing-module", "host",
+		       "ib_uverbs is not loaded, so programs find no RDMA device",
+		       "install rdma-core, or run 'modprobe ib_uverbs'");
+	if (infiniband && !is_loaded("ib_umad"))
+		report(PROBLEM, "missing-module", "host",
+		       "ib_umad is not loaded, so opensm and the InfiniBand diagnostics cannot run",
+		       "install rdma-core, or run 'modprobe ib_umad'");
+}
+
+static void check_settings(void)
+{
+	GPtrArray *stock = settings_of_stock(g_ptr_array_new());
+
+	if (stock->len && !settings_load()->len)
+		report(NOTE, "unused-settings", "host",
+		       format("the port types set for " STOCK_DRIVER " (%s) do not apply to " OUR_DRIVER,
+			      settings_text(stock)),
+		       "run 'cx2ctl port import' if they are still wanted");
+}
+
+int doctor_main(int argc, char **argv)
+{
+	const struct syntax syntax = { "[CARD]", "Name what is wrong, and its remedy.",
+				       NULL, 0, 1 };
+	const char *name = *parse_options(&syntax, argv);
+	struct card **cards = name ? cards_named(name) : all_cards();
+
+	findings = json_array();
+	for (struct card **card = cards; *card; card++)
+		check_card(*card);
+	if (*cards) {
+		check_modules(cards);
+		check_memlock();
+		check_settings();
+	} else {
+		report(PROBLEM, "no-card", "host", "no ConnectX-2 is on the PCI bus",
+		       "reseat the card, and check that the BIOS enables its mezzanine slot");
+	}
+
+	if (!problems)
+		say("No problem found.");
+	return finish(json_pack("{so}", "findings", findings),
+		      problems ? EXIT_FINDINGS : EXIT_CLEAN);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The port types that hold from the next boot: the module's port_types option. */
+#ifndef CARD_SETTINGS_H
+#define CARD_SETTINGS_H
+
+#include "card.h"
+
+#define SETTINGS_FILE	"/etc/modprobe.d/mlx_cx2-ports.conf"
+
+/* Each entry has an address, or NULL if it is for all other cards. */
+struct setting {
+	const char *address;
+	const char *types[MAX_PORTS];
+};
+
+/* "ib", "eth" or "auto" from any spelling of them, or NULL. */
+const char *port_type_named(const char *name);
+
+/* These return arrays of struct setting. */
+GPtrArray *settings_load(void);
+/* What the stock driver was told. Lines that make no sense go to @skipped. */
+GPtrArray *settings_of_stock(GPtrArray *skipped);
+
+/* Finds the entry, or adds it with the types that the card would have had. */
+struct setting *settings_entry(GPtrArray *settings, const char *address);
+const char *settings_text(const GPtrArray *settings);
+void settings_save(const GPtrArray *settings);
+/* The initramfs has its own copy of the settings. Dies if that stays stale. */
+void settings_refresh_initramfs(void);
+
+#endif
