@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# make install, make uninstall and make deb.
+
+prefix ?= /usr/local
+
+PACKAGING := tools/packaging
+# The version is written once, in the Debian changelog.
+CX2_VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' $(PACKAGING)/debian/changelog)
+DKMS_SOURCE := /usr/src/mlx-cx2-$(CX2_VERSION)
+HELPERS := /usr/lib/mlx-cx2
+
+MODULE_FILES = Kbuild $(shell find drivers include -type f \
+	\( -name '*.[ch]' -o -name '*.mk' -o -name '*.sh' \))
+
+# MODE:SOURCE:TARGET
+INSTALLED_FILES := \
+	755:build/cx2ctl:$(prefix)/bin/cx2ctl \
+	644:tools/cx2ctl/cx2ctl.8:$(prefix)/share/man/man8/cx2ctl.8 \
+	644:tools/cx2ctl/completion.bash:$(prefix)/share/bash-completion/completions/cx2ctl \
+	755:$(PACKAGING)/claim:$(HELPERS)/claim \
+	755:$(PACKAGING)/handover:$(HELPERS)/handover \
+	755:$(PACKAGING)/refresh-initramfs:$(HELPERS)/refresh-initramfs \
+	644:$(PACKAGING)/modprobe.conf:/lib/modprobe.d/mlx-cx2.conf \
+	644:$(PACKAGING)/udev.rules:/lib/udev/rules.d/75-mlx-cx2.rules \
+	755:$(PACKAGING)/initramfs-hook:/usr/share/initramfs-tools/hooks/mlx-cx2 \
+	644:$(PACKAGING)/dracut.conf:/usr/lib/dracut/dracut.conf.d/50-mlx-cx2.conf
+INSTALLED_TARGETS := $(foreach file,$(INSTALLED_FILES),$(lastword $(subst :, ,$(file))))
+
+define install_file
+	@install -D -m $(word 1,$(1)) $(word 2,$(1)) "$(DESTDIR)$(word 3,$(1))"
+
+endef
+
+.PHONY: install install-files uninstall deb
+
+install-files: build/cx2ctl
+	$(foreach file,$(INSTALLED_FILES),$(call install_file,$(subst :, ,$(file))))
+	@rm -rf "$(DESTDIR)$(DKMS_SOURCE)"
+	@for file in $(MODULE_FILES); do \
+		install -D -m 644 $$file "$(DESTDIR)$(DKMS_SOURCE)/$$file" || exit; done
+	@sed 's/#MODULE_VERSION#/$(CX2_VERSION)/' $(PACKAGING)/debian/dkms \
+		>"$(DESTDIR)$(DKMS_SOURCE)/dkms.conf"
+
+ifdef DESTDIR
+install: install-files
+else
+install:
+	@$(PACKAGING)/local check
+	@$(PACKAGING)/prerequisites install
+	@$(MAKE) --no-print-directory cx2ctl
+	@$(PACKAGING)/local install $(CX2_VERSION) "$(prefix)" $(MAKE) --no-print-directory install-files
+endif
+
+uninstall:
+	@$(PACKAGING)/local check
+	@$(PACKAGING)/local uninstall $(INSTALLED_TARGETS)
+
+# Debian's tools want debian/ at the top, and leave their output above it.
+DEB_TREE := build/deb/mlx-cx2-$(CX2_VERSION)
+deb:
+	@$(PACKAGING)/prerequisites deb
+	@rm -rf build/deb
+	@mkdir -p $(DEB_TREE)
+	@cp --parents -r Makefile $(MODULE_FILES) tools/cx2ctl $(PACKAGING) Documentation/*.md \
+		$(DEB_TREE)
+	@cp -r $(PACKAGING)/debian $(DEB_TREE)
+	cd $(DEB_TREE) && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign
+	@echo "Install it with: sudo apt install" ./build/deb/mlx-cx2_*.deb
