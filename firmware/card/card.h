@@ -91,7 +91,9 @@ struct mt_port {
 	struct mt_eth *eth;
 
 	bool configured;		/* SET_PORT has named the type */
-	bool pulled;			/* a fault holds the link down */
+	bool refused;			/* the last SET_PORT asked for too many VLs */
+	bool announced;			/* the host knows the port as open */
+	u8 supported;			/* a bit for each type, as in QUERY_PORT */
 	GQueue stalled;			/* numbers of the QPs that wait for the wire */
 };
 
@@ -107,6 +109,8 @@ struct mt25408 {
 	u64 node_guid, system_guid;
 	u32 device_id;
 	u8 revision;
+	bool node_description_set;	/* by SET_NODE */
+	u8 node_description[64];
 	bool running;			/* between INIT_HCA and CLOSE_HCA, and not dead */
 	bool special_qps;		/* CONF_SPECIAL_QP has given QP0 and QP1 to software */
 	bool check_ud_port;		/* INIT_HCA: a UD send must name its QP's port */
@@ -133,6 +137,11 @@ void mt_roce_send(struct mt_port *port, const void *frame, size_t len, bool forc
 void mt_port_event(struct mt_port *port, bool active);
 /* Adds a packet to the counter set that a QP's path names. */
 void mt_count(struct mt25408 *card, u8 counter, bool transmit, u32 bytes);
+
+/* Logs an error that is a user's right to cause, and so no violation, for "errors". */
+void mt_note(struct mt25408 *card, const char *fmt, ...) G_GNUC_PRINTF(2, 3);
+/* Counts an event for DIAG_RPRT, by its offset there. The core counts error CQEs. */
+void mt_diag_count(struct mt25408 *card, unsigned int offset);
 
 /* Calls fn for each QP attached to an InfiniBand or RoCE group; returns how many. */
 unsigned int mt_multicast_each(struct mt_port *port, const u8 gid[16],

@@ -5,7 +5,7 @@
 
 #include "base.h"
 
-#define MT_QPC_SIZE		0xf8
+#define MT_QP_MAILBOX		0x100
 #define MT_MAX_SEND_WQE		1008
 #define MT_MAX_SEND_SGE		64
 #define MT_MAX_RECV_SGE		32
@@ -102,6 +102,7 @@ struct mt_buffer {
 	u32 offset;		/* into the first page */
 	u8 page_shift;
 	u32 pages;
+	u32 held;		/* entries that must stay mapped */
 	u64 *page;		/* the translations, as the chip cached them */
 };
 
@@ -178,6 +179,7 @@ struct mt_recv {
 	u8 sl;
 	u16 slid;
 	bool tagged;		/* Ethernet: tci replaces sl */
+	bool service_tag;
 	u16 tci;
 	bool roce;		/* smac replaces slid and status */
 	u8 smac[6];
@@ -224,19 +226,26 @@ struct mt_qp {
 		u32 offset;
 		u8 log_size, log_stride;
 		bool no_prefetch, stalled;
+		bool rung;	/* the chip looks at a ring only after its first doorbell */
+		u32 scanned;	/* the first block that software owned at the last one */
+		u32 unstamped;	/* which blocks from there on were prefetched with no stamp */
 	} sq;
 	struct {
 		u32 next, posted;
 		u32 offset;
 		u8 log_size, log_stride;
+		bool exists;
+		GList flushing;	/* in the list of failed QPs */
 	} rq;
 
 	struct mt_buffer buffer;
 	u64 record;		/* the receive doorbell record */
 	u32 uar;
 	bool rss, strip_vlan, drain_event;
-	struct mt_work kick;
-	u8 context[MT_QPC_SIZE];
+	bool bare;		/* went from RESET straight to ERROR, so it has no context */
+	u32 last_blueflame;	/* offset in BAR2 */
+	struct mt_work kick, fail;
+	u8 context[MT_QP_MAILBOX];
 };
 
 /* By the number on the wire, whose high bits select nothing. NULL in RESET. */

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* BAR2: the doorbells of the UAR pages, and the BlueFlame registers after them. */
+#include "core.h"
+
+#define SEND_DOORBELL	0x14
+#define CQ_DOORBELL	0x20
+#define EQ_DOORBELLS	0x800
+#define EQS_PER_UAR	4
+
+#define BF_REGISTER	512
+#define BF_HALF		(BF_REGISTER / 2)
+#define BLOCK		64
+
+struct blueflame {
+	u32 offset;		/* in BAR2, of the half that is being filled */
+	u32 last;		/* and of the last one that was finished */
+	u64 filled;		/* a bit for each dword */
+	u8 data[BF_HALF];
+};
+
+bool mt_uar_check(struct mt25408 *card, const struct mt_command *cmd, u32 uar)
+{
+	if (uar >= MT_FIRST_UAR && uar < card->core->uars)
+		return true;
+	mt_refuse(card, cmd, RULE_UAR, 0,
+		  "UAR %u is outside %u to %u; lower pages hold the EQ doorbells", uar,
+		  MT_FIRST_UAR, card->core->uars - 1);
+	return false;
+}
+
+bool mt_record_check(struct mt25408 *card, const struct mt_command *cmd, u64 addr, u32 align)
+{
+	if (!(addr % align))
+		return true;
+	mt_refuse(card, cmd, RULE_RECORD_ALIGN, 0,
+		  "the doorbell record at 0x%" PRIx64 " must be aligned to %u bytes", addr, align);
+	return false;
+}
+
+static struct mt_qp *doorbell_qp(struct mt25408 *card, u32 uar, u32 qpn)
+{
+	struct mt_qp *qp = mt_qp_find(card, qpn);
+
+	if (qp && !qp->bare && qp->uar == uar)
+		return qp;
+	mt_diag_count(card, DIAG_BAD_DOORBELLS);
+	if (qp && !qp->bare)
+		mt_violation(card, RULE_DOORBELL, "QP 0x%x was rung on UAR %u, but has UAR %u",
+			     qpn, uar, qp->uar);
+	else
+		mt_note(card, "a doorbell for QP 0x%x, which is in RESET", qpn);
+	return NULL;
+}
+
+static void ring(struct mt_qp *qp)
+{
+	struct mt_core *core = qp->card->core;
+
+	if (!mt_fault_strikes(core, &core->faults.lost_doorbells))
+		mt_sq_doorbell(qp);
+}
+
+static void send_doorbell(struct mt25408 *card, u32 uar, u32 value)
+{
+	struct mt_qp *qp;
+
+	card->core->costs.send_doorbells++;
+	if (value & 0xff) {
+		mt_violation(card, RULE_DOORBELL,
+			     "send doorbell 0x%08x is not a big-endian QP number << 8", value);
+		return;
+	}
+	qp = doorbell_qp(card, uar, value >> 8);
+	if (qp)
+		ring(qp);
+}
+
+static void check_copy(struct mt_qp *qp, const struct blueflame *bf, size_t len)
+{
+	u16 index = get_field(bf->data, CTRL_F_BLUEFLAME_INDEX);
+	int16_t ahead = index - qp->sq.next;
+	u8 in_ring[BF_HALF];
+
+	if (qp->ethernet && qp->qpn & 0xc0)
+		mt_violation(qp->card, RULE_BLUEFLAME_QPN,
+			     "Ethernet QP 0x%x used BlueFlame: bits 6 and 7 read as VLAN flags",
+			     qp->qpn);
+	if (bf->last == bf->offset && qp->last_blueflame == bf->offset)
+		mt_violation(qp->card, RULE_BLUEFLAME,
+			     "QP 0x%x used one half of a register twice running; alternate",
+			     qp->qpn);
+
+	/* The chip may have found the WQE by itself, and it may be stamped again by now. */
+	if (ahead < 0 && ahead >= -BF_HALF / BLOCK)
+		return;
+	if (ahead < 0 || !mt_sq_read(qp, qp->sq.next + ahead, in_ring, len) ||
+	    memcmp(in_ring, bf->data, len))
+		mt_violation(qp->card, RULE_BLUEFLAME,
+			     "QP 0x%x: the copy is not what the ring holds at index %u (next: %u)",
+			     qp->qpn, index, (u16)qp->sq.next);
+}
+
+static void blueflame_done(struct mt25408 *card, struct blueflame *bf, size_t len)
+{
+	u32 uar = (bf->offset - MT_UAR_BYTES) >> card->core->uar_shift;
+	struct mt_qp *qp = doorbell_qp(card, uar, get_field(bf->data, CTRL_F_QPN_OR_VLAN));
+
+	card->core->costs.blueflames++;
+	bf->filled = 0;
+	if (qp) {
+		check_copy(qp, bf, len);
+		qp->last_blueflame = bf->offset;
+		ring(qp);
+	}
+	bf->last = bf->offset;
+}
+
+static struct blueflame *blueflame_register(struct mt_core *core, u32 offset)
+{
+	struct blueflame *bf = mt_lookup(core->blueflame, offset / BF_REGISTER);
+
+	if (!bf) {
+		bf = g_new0(struct blueflame, 1);
+		g_hash_table_insert(core->blueflame, GUINT_TO_POINTER(offset / BF_REGISTER), bf);
+	}
+	return bf;
+}
+
+static void abandon_copy(struct mt25408 *card, struct blueflame *bf)
+{
+	struct mt_qp *qp = mt_qp_find(card, get_field(bf->data, CTRL_F_QPN_OR_VLAN));
+
+	/* A process that is killed in mid-copy leaves a part behind, and its QP goes. */
+	if ((bf->filled & 3) != 3 || (qp && qp->sq.rung))
+		mt_violation(card, RULE_BLUEFLAME,
+			     "a copy to BAR2+0x%x was not whole 64-byte blocks (dwords 0x%" PRIx64
+			     ")", bf->offset, bf->filled);
+	bf->filled = 0;
+}
+
+static void blueflame_write(struct mt25408 *card, u32 offset, const u8 *bytes, unsigned int size)
+{
+	struct blueflame *bf = blueflame_register(card->core, offset);
+	u64 dwords = (BIT(size / 4) - 1) << (offset % BF_HALF / 4);
+	size_t len, blocks;
+	u64 needed;
+
+	if (bf->filled && (bf->offset != offset / BF_HALF * BF_HALF || bf->filled & dwords))
+		abandon_copy(card, bf);
+	bf->offset = offset / BF_HALF * BF_HALF;
+	bf->filled |= dwords;
+	memcpy(bf->data + offset % BF_HALF, bytes, size);
+	if ((bf->filled & 3) != 3)
+		return;
+
+	len = 16 * get_field(bf->data, CTRL_F_SIZE);
+	if (!len || len > BF_HALF) {
+		mt_violation(card, RULE_BLUEFLAME, "a WQE of %zu bytes; the limit is %d", len,
+			     BF_HALF);
+		bf->filled = 0;
+		return;
+	}
+	blocks = (len + BLOCK - 1) / BLOCK;
+	needed = UINT64_MAX >> (64 - blocks * BLOCK / 4);
+	if ((bf->filled & needed) == needed)
+		blueflame_done(card, bf, len);
+}
+
+/* A 32-bit host writes the CQ doorbell in two halves, under a lock. */
+static void uar_write(struct mt25408 *card, u32 offset, u32 value)
+{
+	struct mt_core *core = card->core;
+	u32 at = offset & (BIT(core->uar_shift) - 1);
+	u32 uar = offset >> core->uar_shift;
+
+	if (uar < MT_FIRST_UAR && at - EQ_DOORBELLS < 8 * EQS_PER_UAR && !(at % 8))
+		mt_eq_doorbell(card, uar * EQS_PER_UAR + (at - EQ_DOORBELLS) / 8, value);
+	else if (uar < MT_FIRST_UAR)
+		mt_violation(card, RULE_UAR, "0x%x of UAR %u is no EQ doorbell", at, uar);
+	else if (at == SEND_DOORBELL)
+		send_doorbell(card, uar, value);
+	else if (at == CQ_DOORBELL)
+		core->cq_doorbell[uar] = value;
+	else if (at == CQ_DOORBELL + 4)
+		mt_cq_doorbell(card, uar, core->cq_doorbell[uar], value);
+	else
+		mt_violation(card, RULE_DOORBELL, "0x%x of UAR %u is no doorbell", at, uar);
+}
+
+void mt_bar2_write(struct mt25408 *card, u32 offset, u64 value, unsigned int size)
+{
+	u64 bytes = htole64(value);
+
+	if (size < 4 || offset % size) {
+		mt_violation(card, RULE_DOORBELL,
+			     "a %u-byte write at BAR2+0x%x; doorbells take whole, aligned dwords",
+			     size, offset);
+		return;
+	}
+	if (offset >= MT_UAR_BYTES) {
+		if (card->running)
+			blueflame_write(card, offset, (u8 *)&bytes, size);
+		return;
+	}
+	for (unsigned int at = 0; at < size; at += 4) {
+		u32 dword = get32((u8 *)&bytes + at);
+
+		if (!mt_clear_register_write(card, 2, offset + at, dword) && card->running)
+			uar_write(card, offset + at, dword);
+	}
+}

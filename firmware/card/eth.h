@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The Ethernet side of a port. */
+#ifndef MT_ETH_H
+#define MT_ETH_H
+
+#include <linux/if_ether.h>
+
+#include "core.h"
+
+#define ETH_P_ROCE	0x8915
+#define VLAN_HLEN	4
+#define VLAN_IDS	4096
+#define ETH_MAX_FRAME	9900	/* QUERY_PORT's MTU */
+#define ETH_STATS_WORDS	369
+
+enum mt_eth_error {
+	ETH_JABBER, ETH_BAD_FCS, ETH_RUNT, ETH_SHORT, ETH_RX_DROP, ETH_NO_BUFFER, ETH_TOO_LONG,
+	ETH_ALL_FRAMES, ETH_TX_DROP, ETH_ERRORS
+};
+
+struct mt_eth {
+	struct mt_port *port;
+	u16 mtu;			/* with headers and FCS */
+	bool tx_pause, rx_pause;
+	u8 tx_pfc, rx_pfc;
+	u8 a0[0x20];			/* the last RQP_CALC mailbox */
+	bool vlan_filter_on, multicast_filter_on;
+	u8 vlan_filter[VLAN_IDS / 8];
+	GHashTable *multicast_filter;
+	u8 *promiscuous[2];		/* B0's default entries: multicast, unicast */
+
+	GQueue looped;			/* frames, as GBytes */
+	struct mt_work loop_work;
+
+	u64 stats[ETH_STATS_WORDS];
+	u32 errors[ETH_ERRORS];
+};
+
+/* What the chip's parser finds in an IP packet. */
+struct mt_ip {
+	const u8 *addresses;		/* source, then destination */
+	size_t address_len;		/* of both; 0 if it is not IP */
+	size_t header_len, len;
+	u8 protocol;			/* TCP or UDP with a whole header and no fragments; or 0 */
+	bool v6, fragment;
+};
+
+static inline u64 mac_at(const u8 *p)
+{
+	return (u64)get16(p) << 32 | get32(p + 2);
+}
+
+static inline bool frame_tagged(const u8 *frame, size_t len)
+{
+	u16 type = get16(frame + 2 * ETH_ALEN);
+
+	return (type == ETH_P_8021Q || type == ETH_P_8021AD) && len >= ETH_HLEN + VLAN_HLEN;
+}
+
+/* The parser steps over one tag. */
+static inline size_t frame_header_len(const u8 *frame, size_t len)
+{
+	return ETH_HLEN + (frame_tagged(frame, len) ? VLAN_HLEN : 0);
+}
+
+static inline bool frame_is_ip(const u8 *frame, size_t len)
+{
+	u16 type = get16(frame + frame_header_len(frame, len) - 2);
+
+	return type == ETH_P_IP || type == ETH_P_IPV6;
+}
+
+/* eth_port.c */
+void mt_eth_create(struct mt_port *port);
+void mt_eth_destroy(struct mt_port *port);
+void mt_eth_reset(struct mt_port *port);
+u8 mt_eth_set_port(struct mt_port *port, const struct mt_command *cmd);
+int mt_eth_mac_index(const struct mt_port *port, const u8 *mac);
+void mt_eth_count_rx(struct mt_port *port, const u8 *frame, size_t len);
+void mt_eth_count_tx(struct mt_port *port, const u8 *frame, size_t len, bool looped);
+
+/* eth_rx.c */
+void mt_eth_receive(struct mt_port *port, const u8 *frame, size_t len);
+void mt_eth_steer(struct mt_port *port, const u8 *frame, size_t len);
+bool mt_eth_is_local(struct mt_port *port, const u8 *mac);
+/* False if the frame would be dropped for want of a receive WQE. */
+bool mt_eth_has_room(struct mt_port *port, const u8 *frame, size_t len);
+
+/* eth_tx.c */
+void mt_eth_send(struct mt_qp *qp);
+void mt_eth_loop_back(struct mt25408 *card, struct mt_work *work);
+
+/* rss.c */
+u8 mt_rss_check(struct mt25408 *card, const struct mt_command *cmd, const struct mt_qp *qp);
+u32 mt_rss_choose(const struct mt_qp *qp, const u8 *frame, size_t len, u32 *hash);
+
+/* ip.c */
+struct mt_ip mt_ip_parse(const u8 *packet, size_t len);
+
+#endif

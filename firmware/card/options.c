@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The KEY=VALUE words that choose a card. */
+#include "core.h"
+
+#define DEFAULT_GUID	0x0002c90300010000
+#define REVISION_B0	0xb0
+
+bool mt_parse_number(const char *text, u64 *value)
+{
+	bool hex = text && g_str_has_prefix(text, "0x");
+	guint64 parsed;
+
+	if (!text || !g_ascii_string_to_unsigned(text + 2 * hex, hex ? 16 : 10, 0, UINT64_MAX,
+						 &parsed, NULL))
+		return false;
+	*value = parsed;
+	return true;
+}
+
+const char *mt_option(const char *word, const char *key)
+{
+	size_t len = strlen(key);
+
+	return !strncmp(word, key, len) && word[len] == '=' ? word + len + 1 : NULL;
+}
+
+static bool parse_choice(const char *value, const char *no, const char *yes, bool *result)
+{
+	*result = !strcmp(value, yes);
+	return *result || !strcmp(value, no);
+}
+
+static bool parse_types(const char *value, u8 *supported)
+{
+	static const char *const names[] = { "ib", "eth", "vpi" };
+
+	for (*supported = 1; *supported <= ARRAY_SIZE(names); ++*supported)
+		if (!strcmp(value, names[*supported - 1]))
+			return true;
+	return false;
+}
+
+static bool parse_flags(const char *value, u64 *flags, u64 mask)
+{
+	bool on, valid = parse_choice(value, "off", "on", &on);
+
+	*flags = on ? *flags | mask : *flags & ~mask;
+	return valid;
+}
+
+static bool set_option(struct mt_core *core, struct mt_options *o, const char *key,
+		       const char *value)
+{
+	if (!strcmp(key, "board") || !strcmp(key, "fw"))
+		return true;
+	if (!strcmp(key, "guid"))
+		return mt_parse_number(value, &o->guid);
+	if (!strcmp(key, "device"))
+		return mt_parse_number(value, &o->device) && o->device <= 0xffff;
+	if (!strcmp(key, "revision"))
+		return mt_parse_number(value, &o->revision) && o->revision <= 0xff;
+	if (!strcmp(key, "vectors"))
+		return mt_parse_number(value, &o->vectors) && o->vectors - 1 < MT_VECTORS;
+	if (!strcmp(key, "timing"))
+		return parse_choice(value, "instant", "real", &o->real_time);
+	if (!strcmp(key, "ownership"))
+		return parse_choice(value, "cleared", "kept", &o->sticky_owner);
+	if (!strcmp(key, "sense"))
+		return parse_choice(value, "off", "on", &o->default_sense);
+	if (!strcmp(key, "port1") || !strcmp(key, "port2"))
+		return parse_types(value, &o->supported[key[4] - '0']);
+	if (!strcmp(key, "wol"))
+		return parse_flags(value, &o->fw.flags, CAP_WOL(1) | CAP_WOL(2));
+	if (!strcmp(key, "mixed"))
+		return parse_flags(value, &o->fw.flags, CAP_MIXED_PORTS);
+	if (!strcmp(key, "log"))
+		return core->log || (core->log = fopen(value, "ae"));
+	if (!strcmp(key, "trace"))
+		return core->trace || (core->trace = fopen(value, "ae"));
+	return false;
+}
+
+/* These two come first, since other options change what they chose. */
+static char *choose_profiles(struct mt_options *o, char **words)
+{
+	const char *board_name = "MCQH29B", *fw_name = "2.9.1000";
+	const struct mt_firmware *fw;
+	const struct mt_board *board;
+
+	for (; *words; words++) {
+		board_name = mt_option(*words, "board") ?: board_name;
+		fw_name = mt_option(*words, "fw") ?: fw_name;
+	}
+	board = mt_find_board(board_name);
+	if (!board)
+		return g_strdup_printf("no board %s: choose MCQH29B or MCGH29B", board_name);
+	fw = mt_find_firmware(fw_name);
+	if (!fw)
+		return g_strdup_printf("no firmware %s: choose %s", fw_name,
+				       "2.6.900, 2.7.710, 2.8.0, 2.9.1000 or 2.9.1200");
+	o->board = *board;
+	o->fw = *fw;
+	o->device = board->device_id;
+	return NULL;
+}
+
+char *mt_configure(struct mt25408 *card, const char *options)
+{
+	struct mt_options o = {
+		.guid = card->node_guid ?: DEFAULT_GUID, .revision = REVISION_B0,
+		.vectors = MT_VECTORS, .supported = { 0, 3, 3 },
+	};
+	g_auto(GStrv) words = g_strsplit_set(options, " \t", -1);
+	char *error = choose_profiles(&o, words);
+
+	for (char **word = words; !error && *word; word++) {
+		g_auto(GStrv) pair = g_strsplit(*word, "=", 2);
+
+		if (**word && (!pair[1] || !set_option(card->core, &o, pair[0], pair[1])))
+			error = g_strdup_printf("cannot use the card option %s", *word);
+	}
+	if (error)
+		return error;
+
+	card->core->options = o;
+	card->node_guid = o.guid;
+	card->system_guid = o.guid + 3;
+	card->device_id = o.device;
+	card->revision = o.revision;
+	for (int num = 1; num <= MT_PORTS; num++) {
+		card->port[num].guid = o.guid + num;
+		card->port[num].supported = o.supported[num];
+	}
+	mt_vpd_build(card);
+	return NULL;
+}

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* BAR0: reset, the two locks that guard it, the error buffer, and the way to the rest. */
+#include "core.h"
+
+#define REG_OWNER	0x8069c
+#define REG_RESET	0xf0010
+#define REG_HARDWARE_ID	0xf0014
+#define REG_SEMAPHORE	0xf03fc
+
+#define HARDWARE_ID	0x0190
+
+/* A guest's one-second sleep can be a little short on the host's clock. */
+#define RESET_TIME	(980 * MSEC)
+
+bool mt_awake(struct mt25408 *card, const char *access, u32 offset)
+{
+	struct mt_core *core = card->core;
+	u64 now;
+
+	if (core->faults.all_ones)
+		return false;
+	if (!core->ready_at)
+		return true;
+	now = mt_now(card);
+	if (now >= core->ready_at) {
+		core->ready_at = 0;
+		return true;
+	}
+	mt_violation(card, RULE_RESET_WAIT,
+		     "%s at 0x%x only %u ms after reset; touch nothing for one second", access,
+		     offset, (unsigned int)((now + RESET_TIME - core->ready_at) / MSEC));
+	return false;
+}
+
+static void restart_chip(struct mt25408 *card)
+{
+	struct mt_core *core = card->core;
+
+	mt_chip_stop(card);
+	mt_icm_drop(card);
+	mt_hcr_reset(card);
+	core->stage = STAGE_BOOT;
+	core->dead = false;
+	core->semaphore_taken = false;
+	memset(core->error_buffer, 0, sizeof(core->error_buffer));
+}
+
+/* All of a power cycle but the loss of config space. */
+void mt_cold_start(struct mt25408 *card)
+{
+	struct mt_core *core = card->core;
+
+	restart_chip(card);
+	core->ready_at = 0;
+	core->needs_reset = true;
+	core->owner_taken = false;
+	core->owner_refused = false;
+	core->pci.restoring = false;
+	core->pci.lost_devctl = 0;
+	core->pci.lost_lnkctl = 0;
+}
+
+void mt_power_on(struct mt25408 *card)
+{
+	mt_config_lose(card);
+	mt_cold_start(card);
+}
+
+void mt_fatal(struct mt25408 *card)
+{
+	struct mt_core *core = card->core;
+
+	/* The real buffer's contents are not documented; only its first word has a meaning. */
+	for (int i = 0; i < MT_ERROR_WORDS; i++)
+		core->error_buffer[i] = 0xbad00000 | i;
+	core->dead = true;
+	mt_update_running(card);
+}
+
+static void reset_written(struct mt25408 *card, u32 value)
+{
+	struct mt_core *core = card->core;
+
+	if (value != 1 && value != 0x01000001) {
+		mt_violation(card, RULE_RESET_VALUE,
+			     "big-endian 0x%08x in the reset register does nothing; write 1",
+			     value);
+		return;
+	}
+	if (core->owner_refused)
+		mt_violation(card, RULE_OWNERSHIP, "reset of a card that another function owns");
+	if (core->claimed && !core->semaphore_taken)
+		mt_violation(card, RULE_SEMAPHORE,
+			     "reset before reading 0 from the flash semaphore at 0xf03fc");
+	mt_icm_check_areas(card);
+
+	restart_chip(card);
+	mt_config_lose(card);
+	core->costs.resets++;
+	core->needs_reset = false;
+	core->owner_taken &= core->options.sticky_owner;
+	core->pci.restoring = true;
+	core->ready_at = mt_now(card) + RESET_TIME;
+	if (mt_fault_strikes(core, &core->faults.failed_resets))
+		mt_fatal(card);
+}
+
+static u32 owner_read(struct mt_core *core)
+{
+	core->owner_refused = core->faults.owned;
+	if (core->faults.owned || core->owner_taken)
+		return 1;
+	core->owner_taken = true;
+	core->claimed = true;
+	core->own_areas = false;
+	return 0;
+}
+
+static void owner_written(struct mt25408 *card, u32 value)
+{
+	struct mt_core *core = card->core;
+
+	if (value || core->owner_refused) {
+		mt_violation(card, RULE_OWNERSHIP,
+			     "only the owner writes the ownership word, and only 0 (this is 0x%x)",
+			     value);
+		return;
+	}
+	mt_icm_check_areas(card);
+	core->owner_taken = false;
+	core->claimed = false;
+	core->own_areas = false;
+	core->needs_reset = true;
+}
+
+static u32 semaphore_read(struct mt_core *core)
+{
+	if (core->faults.semaphore || core->semaphore_taken)
+		return 1;
+	core->semaphore_taken = true;
+	return 0;
+}
+
+static bool in_hcr(u32 offset)
+{
+	return offset - MT_HCR < 4 * MT_HCR_WORDS;
+}
+
+static bool in_msix(u32 offset)
+{
+	return offset - MT_MSIX_TABLE < 2 * PAGE_SIZE;
+}
+
+u32 mt_register_read(struct mt25408 *card, u32 offset)
+{
+	struct mt_core *core = card->core;
+
+	if (in_hcr(offset))
+		return mt_hcr_read(card, (offset - MT_HCR) / 4);
+	if (in_msix(offset))
+		return __builtin_bswap32(mt_msix_read(card, offset));
+	if (offset - MT_ERROR_BUFFER < sizeof(core->error_buffer))
+		return core->error_buffer[(offset - MT_ERROR_BUFFER) / 4];
+
+	switch (offset) {
+	case REG_OWNER:
+		return owner_read(core);
+	case REG_SEMAPHORE:
+		return semaphore_read(core);
+	case REG_HARDWARE_ID:
+		return card->revision << 16 | HARDWARE_ID;
+	}
+	return 0;
+}
+
+void mt_register_write(struct mt25408 *card, u32 offset, u32 value)
+{
+	if (in_hcr(offset))
+		mt_hcr_write(card, (offset - MT_HCR) / 4, value);
+	else if (in_msix(offset))
+		mt_msix_write(card, offset, __builtin_bswap32(value));
+	else if (offset == REG_RESET)
+		reset_written(card, value);
+	else if (offset == REG_OWNER)
+		owner_written(card, value);
+	else if (offset == REG_SEMAPHORE)
+		card->core->semaphore_taken = value;
+	else if (!mt_clear_register_write(card, 0, offset, value))
+		mt_violation(card, RULE_REGISTER,
+			     "0x%08x was written to BAR0+0x%x, where this firmware has no register",
+			     value, offset);
+}
+
+static bool whole_dwords(struct mt25408 *card, u32 offset, unsigned int size)
+{
+	if (!(offset % 4) && !(size % 4))
+		return true;
+	mt_violation(card, in_hcr(offset) ? RULE_HCR_ACCESS : RULE_REGISTER,
+		     "a %u-byte access at BAR0+0x%x; registers take whole, aligned dwords", size,
+		     offset);
+	return false;
+}
+
+u64 mt_bar0_read(struct mt25408 *card, u32 offset, unsigned int size)
+{
+	u64 value = 0;
+
+	if (!whole_dwords(card, offset, size))
+		return 0;
+	for (unsigned int at = 0; at < size; at += 4)
+		value |= (u64)__builtin_bswap32(mt_register_read(card, offset + at)) << 8 * at;
+	return value;
+}
+
+void mt_bar0_write(struct mt25408 *card, u32 offset, u64 value, unsigned int size)
+{
+	if (!whole_dwords(card, offset, size))
+		return;
+	for (unsigned int at = 0; at < size; at += 4)
+		mt_register_write(card, offset + at, __builtin_bswap32(value >> 8 * at));
+}
