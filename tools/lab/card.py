@@ -10,6 +10,9 @@ from .spec import FABRICS, CardSpec
 if TYPE_CHECKING:
     from .blade import Blade
 
+# Control commands whose effect could reach a later test.
+LASTING = {"configure", "generate", "sink", "peer", "unplug", "aer"}
+
 
 class Card:
     def __init__(self, blade: "Blade", spec: CardSpec) -> None:
@@ -30,10 +33,12 @@ class Card:
 
     def undo_controls(self) -> bool:
         """Withdraw planted faults; False if other changes remain."""
-        if "fault" in self._verbs_used:
+        if {"fault", "allow"} & self._verbs_used:
             self.control("fault clear")
+        if "trace" in self._verbs_used:
+            self.control("trace off")
         used, self._verbs_used = self._verbs_used, set()
-        return used <= {"fault", "violations", "costs", "audit", "help"}
+        return not used & LASTING
 
     def exchange(self, spec: CardSpec) -> None:
         """Put another card in this one's place, while no driver is loaded."""
