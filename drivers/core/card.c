@@ -2,6 +2,7 @@
 #include <linux/wait.h>
 
 #include "card.h"
+#include "flash.h"
 #include "health.h"
 #include "port.h"
 
@@ -118,6 +119,7 @@ struct cx2_dev *cx2_card_create(struct pci_dev *pdev,
 {
 	struct devlink *devlink;
 	struct cx2_dev *dev;
+	int err;
 
 	devlink = devlink_alloc(&cx2_devlink_ops, sizeof(*dev), &pdev->dev);
 	if (!devlink)
@@ -135,13 +137,23 @@ struct cx2_dev *cx2_card_create(struct pci_dev *pdev,
 		dev->ports[i].num = i + 1;
 	}
 
-	if (cx2_health_add(dev)) {
-		devlink_free(devlink);
-		return NULL;
-	}
+	if (cx2_health_add(dev))
+		goto free;
+
+	devl_lock(devlink);
+	err = cx2_flash_register(dev);
+	devl_unlock(devlink);
+	if (err)
+		goto remove_health;
 
 	devlink_register(devlink);
 	return dev;
+
+remove_health:
+	cx2_health_remove(dev);
+free:
+	devlink_free(devlink);
+	return NULL;
 }
 
 void cx2_card_destroy(struct cx2_dev *dev)
@@ -151,6 +163,11 @@ void cx2_card_destroy(struct cx2_dev *dev)
 	cancel_delayed_work_sync(&dev->sense_work);
 	cx2_health_remove(dev);
 	devlink_unregister(devlink);
+
+	devl_lock(devlink);
+	cx2_flash_unregister(dev);
+	devl_unlock(devlink);
+
 	kfree(dev->pci_state);
 	devlink_free(devlink);
 }

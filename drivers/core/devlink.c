@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* devlink's view of a card: its ports, their types, and reload. */
 #include "card.h"
+#include "flash.h"
 #include "port.h"
 
 static int set_port_type(struct devlink_port *devlink_port,
@@ -79,4 +80,6 @@ const struct devlink_ops cx2_devlink_ops = {
 	.reload_actions = BIT(DEVLINK_RELOAD_ACTION_DRIVER_REINIT),
 	.reload_down = reload_down,
 	.reload_up = reload_up,
+	.info_get = cx2_devlink_info,
+	.flash_update = cx2_flash_update,
 };
