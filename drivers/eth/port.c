@@ -290,16 +290,18 @@ void cx2_eth_rebuild_work(struct work_struct *work)
 {
 	struct cx2_eth *eth = container_of(to_delayed_work(work),
 					   struct cx2_eth, rebuild_work);
+	bool failed;
 
 	rtnl_lock();
 	mutex_lock(&eth->lock);
+	failed = atomic_xchg(&eth->queues_failed, 0);
 	if (!netif_running(eth->ndev) || !netif_device_present(eth->ndev) ||
 	    cx2_failed(eth->dev))
 		goto unlock;
 
 	if (!eth->queues) {
 		cx2_eth_start_or_retry(eth);
-	} else if (atomic_xchg(&eth->queues_failed, 0)) {
+	} else if (failed) {
 		if (net_ratelimit())
 			netdev_warn(eth->ndev, "a queue has failed; replacing the port's queues\n");
 		cx2_eth_switch_or_restart(eth, &eth->config);

@@ -52,7 +52,7 @@ u32 cx2_rq_check_cqe(struct cx2_rq *rq, const struct cx2_cqe *cqe)
 	if (cx2_cqe_is_error(cqe)) {
 		rq->stats->events[CX2_RX_ERRORS]++;
 		/* A QP in error would flush for ever whatever we post. */
-		if (cqe->syndrome == CX2_SYNDROME_FLUSHED) {
+		if (cqe->syndrome == CX2_SYNDROME_FLUSHED && !rq->broken) {
 			rq->broken = true;
 			cx2_health_rebuild(rq->lane->channel->eth);
 		}
