@@ -140,6 +140,7 @@ static void card_destroy(struct mt25408 *card)
 	mt_chip_stop(card);
 	mt_hcr_reset(card);
 	mt_ib_destroy(card);
+	mt_flash_destroy(card);
 	for (int num = 1; num <= MT_PORTS; num++) {
 		mt_eth_destroy(&card->port[num]);
 		g_free(card->core->traffic[num]);

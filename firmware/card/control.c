@@ -167,6 +167,7 @@ static const struct {
 	{ "sink", "PORT on|off", mt_control_sink },
 	{ "traffic", "PORT", mt_control_traffic },
 	{ "peer", "PORT none|ib|eth", peer },
+	{ "flash", "[WORD]...", mt_control_flash },
 	{ "ib", "WORD...", mt_ib_control },
 };
 

@@ -105,6 +105,7 @@ struct mt_options {
 	u64 guid, device, revision, vectors;
 	bool real_time, sticky_owner, default_sense;
 	u8 supported[MT_PORTS + 1];
+	char flash_file[256];
 };
 
 struct mt_core {
@@ -237,6 +238,14 @@ void mt_bar0_write(struct mt25408 *card, u32 offset, u64 value, unsigned int siz
 void mt_cold_start(struct mt25408 *card);
 void mt_power_on(struct mt25408 *card);
 void mt_fatal(struct mt25408 *card);
+
+/* flash/ */
+bool mt_flash_owns(u32 offset);
+u32 mt_flash_read(struct mt25408 *card, u32 offset);
+void mt_flash_write(struct mt25408 *card, u32 offset, u32 value);
+void mt_flash_boot(struct mt25408 *card, bool power_on);
+void mt_flash_destroy(struct mt25408 *card);
+const char *mt_control_flash(struct mt25408 *card, char **words, GString *json);
 
 /* doorbell.c */
 void mt_bar2_write(struct mt25408 *card, u32 offset, u64 value, unsigned int size);

@@ -73,6 +73,9 @@ static bool set_option(struct mt_core *core, struct mt_options *o, const char *k
 		return parse_flags(value, &o->fw.flags, CAP_WOL(1) | CAP_WOL(2));
 	if (!strcmp(key, "mixed"))
 		return parse_flags(value, &o->fw.flags, CAP_MIXED_PORTS);
+	if (!strcmp(key, "flash"))
+		return g_strlcpy(o->flash_file, value, sizeof(o->flash_file)) <
+		       sizeof(o->flash_file);
 	if (!strcmp(key, "log"))
 		return core->log || (core->log = fopen(value, "ae"));
 	if (!strcmp(key, "trace"))
@@ -122,6 +125,7 @@ char *mt_configure(struct mt25408 *card, const char *options)
 	if (error)
 		return error;
 
+	mt_flash_destroy(card);
 	card->core->options = o;
 	card->node_guid = o.guid;
 	card->system_guid = o.guid + 3;

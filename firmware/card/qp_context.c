@@ -73,7 +73,9 @@ static u8 check_queues(struct mt25408 *card, const struct mt_command *cmd, const
 				 "the chip does not own SRQ 0x%x", qp->srqn);
 	if (qp->rss)
 		return mt_rss_check(card, cmd, qp);
-	if (qp->sq.log_stride < 6 || qp->sq.log_stride > 10 || qp->sq.log_size > 14 ||
+	/* Stock gives an XRC target, which never sends, 32-byte WQEs. */
+	if (qp->sq.log_stride < (qp->service == QP_XRC ? 5 : 6) || qp->sq.log_stride > 10 ||
+	    qp->sq.log_size > 14 ||
 	    (qp->rq.exists && (qp->rq.log_stride > 9 || qp->rq.log_size > 14)))
 		return mt_refuse(card, cmd, RULE_CMD_PARAM, ST_BAD_PARAM,
 				 "SQ of 2^%u x 2^%u bytes, RQ of 2^%u x 2^%u: %s", qp->sq.log_size,

@@ -51,6 +51,7 @@ void mt_cold_start(struct mt25408 *card)
 	struct mt_core *core = card->core;
 
 	restart_chip(card);
+	mt_flash_boot(card, true);
 	core->ready_at = 0;
 	core->needs_reset = true;
 	core->owner_taken = false;
@@ -95,6 +96,7 @@ static void reset_written(struct mt25408 *card, u32 value)
 	mt_icm_check_areas(card);
 
 	restart_chip(card);
+	mt_flash_boot(card, false);
 	mt_config_lose(card);
 	core->costs.resets++;
 	core->needs_reset = false;
@@ -159,6 +161,8 @@ u32 mt_register_read(struct mt25408 *card, u32 offset)
 		return mt_hcr_read(card, (offset - MT_HCR) / 4);
 	if (in_msix(offset))
 		return __builtin_bswap32(mt_msix_read(card, offset));
+	if (mt_flash_owns(offset))
+		return mt_flash_read(card, offset);
 	if (offset - MT_ERROR_BUFFER < sizeof(core->error_buffer))
 		return core->error_buffer[(offset - MT_ERROR_BUFFER) / 4];
 
@@ -179,6 +183,8 @@ void mt_register_write(struct mt25408 *card, u32 offset, u32 value)
 		mt_hcr_write(card, (offset - MT_HCR) / 4, value);
 	else if (in_msix(offset))
 		mt_msix_write(card, offset, __builtin_bswap32(value));
+	else if (mt_flash_owns(offset))
+		mt_flash_write(card, offset, value);
 	else if (offset == REG_RESET)
 		reset_written(card, value);
 	else if (offset == REG_OWNER)

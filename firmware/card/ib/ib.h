@@ -14,7 +14,11 @@ enum ib_statistic {
 	STAT_TIMEOUTS,
 	STAT_RETRIES,
 	STAT_SEQUENCE_NAKS,
+	STAT_SEQUENCE_NAKS_RECEIVED,
 	STAT_RNR_NAKS,
+	STAT_RNR_NAKS_RECEIVED,
+	STAT_INVALID_REQUESTS,
+	STAT_ACCESS_ERRORS,
 	STAT_DUPLICATES,
 	STAT_NO_RECEIVE_DROPS,
 	STATISTICS
@@ -96,12 +100,8 @@ static inline struct mt_port *qp_port(const struct mt_qp *qp)
 	return &qp->card->port[qp->path.port];
 }
 
-static inline void count(const struct mt_qp *qp, enum ib_statistic statistic)
-{
-	qp->card->ib->statistics[statistic]++;
-}
-
 /* management.c */
+void count(const struct mt_qp *qp, enum ib_statistic statistic);
 void management_answer(struct mt_port *port, const struct ib_packet *packet);
 
 /* link.c */

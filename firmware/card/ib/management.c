@@ -4,6 +4,22 @@
 
 #define MAD_IFC_IGNORE_MKEY	1
 
+static const struct {
+	const char *name;
+	unsigned int diagnostic;	/* its offset in DIAG_RPRT, if it has one */
+} statistics[STATISTICS] = {
+	[STAT_TIMEOUTS]			= { "timeouts", 0x134 },
+	[STAT_RETRIES]			= { "retries" },
+	[STAT_SEQUENCE_NAKS]		= { "sequence_naks", 0x100 },
+	[STAT_SEQUENCE_NAKS_RECEIVED]	= { "sequence_naks_received", 0x104 },
+	[STAT_RNR_NAKS]			= { "rnr_naks", 0x68 },
+	[STAT_RNR_NAKS_RECEIVED]	= { "rnr_naks_received", 0x6c },
+	[STAT_INVALID_REQUESTS]		= { "invalid_requests", 0x48 },
+	[STAT_ACCESS_ERRORS]		= { "access_errors", 0x50 },
+	[STAT_DUPLICATES]		= { "duplicates", 0x130 },
+	[STAT_NO_RECEIVE_DROPS]		= { "no_receive_drops", 0x118 },
+};
+
 static struct mt25408 *card_of(struct ib_node *node)
 {
 	return container_of(node, struct mt_ib, node)->ports[1].port->card;
@@ -126,10 +142,14 @@ void mt_ib_port_changed(struct mt_port *port)
 		requester_link_lost(port);
 }
 
-/* SET_PORT can clear the count of bad Q_Keys too, so the port holds it between MADs. */
+/* The core holds what SET_PORT and SET_NODE can change too. */
 static void before_mad(struct mt_port *port)
 {
+	struct mt25408 *card = port->card;
+
 	bits_set(port->ib->agent->info, PI_QKEY_VIOLATIONS, port->qkey_violations);
+	if (card->node_description_set)
+		memcpy(card->ib->node.description, card->node_description, SMP_DATA_SIZE);
 }
 
 static void after_mad(struct mt_port *port)
@@ -177,23 +197,21 @@ static const char *preset_counters(struct mt25408 *card, char **words)
 	return NULL;
 }
 
+void count(const struct mt_qp *qp, enum ib_statistic statistic)
+{
+	qp->card->ib->statistics[statistic]++;
+	if (statistics[statistic].diagnostic)
+		mt_diag_count(qp->card, statistics[statistic].diagnostic);
+}
+
 const char *mt_ib_control(struct mt25408 *card, char **words, GString *json)
 {
-	static const char * const names[STATISTICS] = {
-		[STAT_TIMEOUTS] = "timeouts",
-		[STAT_RETRIES] = "retries",
-		[STAT_SEQUENCE_NAKS] = "sequence_naks",
-		[STAT_RNR_NAKS] = "rnr_naks",
-		[STAT_DUPLICATES] = "duplicates",
-		[STAT_NO_RECEIVE_DROPS] = "no_receive_drops",
-	};
-
 	if (!g_strcmp0(words[0], "preset"))
 		return preset_counters(card, words + 1);
 	if (g_strcmp0(words[0], "statistics"))
 		return "usage: ib statistics | ib preset PORT VALUE";
 	for (int i = 0; i < STATISTICS; i++)
-		g_string_append_printf(json, "%s\"%s\":%" G_GUINT64_FORMAT, i ? "," : "", names[i],
-				       card->ib->statistics[i]);
+		g_string_append_printf(json, "%s\"%s\":%" G_GUINT64_FORMAT, i ? "," : "",
+				       statistics[i].name, card->ib->statistics[i]);
 	return NULL;
 }

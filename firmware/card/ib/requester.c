@@ -264,6 +264,7 @@ static void receiver_not_ready(struct requester *req, u8 syndrome)
 {
 	struct mt_qp *qp = qp_of(req);
 
+	count(qp, STAT_RNR_NAKS_RECEIVED);
 	if (req->rnr_wait)
 		return;
 	if (qp->rnr_retry != RNR_FOREVER && !req->rnr_retries--) {
@@ -278,6 +279,8 @@ static void receiver_not_ready(struct requester *req, u8 syndrome)
 
 static void receive_nak(struct requester *req, u8 syndrome)
 {
+	if (syndrome == IB_AETH_SEQUENCE)
+		count(qp_of(req), STAT_SEQUENCE_NAKS_RECEIVED);
 	if ((syndrome & IB_AETH_CLASS_MASK) == IB_AETH_RNR)
 		receiver_not_ready(req, syndrome);
 	else if (syndrome == IB_AETH_SEQUENCE)

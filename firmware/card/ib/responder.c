@@ -243,11 +243,15 @@ static void fail(struct request *r, u8 syndrome)
 {
 	struct mt_recv recv = { .syndrome = r->local_syndrome, .src_qpn = r->packet->xrc_srq };
 
-	if (recv.syndrome)
+	if (recv.syndrome) {
 		complete_receive(r->qp, &recv);
-	else
-		mt_qp_event(r->qp, syndrome == IB_AETH_ACCESS ? EV_WQ_ACCESS_ERROR :
-								EV_WQ_INVALID_REQUEST);
+	} else if (syndrome == IB_AETH_ACCESS) {
+		count(r->qp, STAT_ACCESS_ERRORS);
+		mt_qp_event(r->qp, EV_WQ_ACCESS_ERROR);
+	} else {
+		count(r->qp, STAT_INVALID_REQUESTS);
+		mt_qp_event(r->qp, EV_WQ_INVALID_REQUEST);
+	}
 	mt_qp_error(r->qp);
 }
 
