@@ -127,7 +127,7 @@ static void stop_ports(struct cx2_ib_dev *dev)
 		set_bit(CX2_IB_PORT_SILENT, &port->flags);
 		if (port->is_eth)
 			continue;
-		devlink_port_type_ib_set(&cx2_port(dev->core, port->num)->devlink_port, NULL);
+		devlink_port_type_clear(&cx2_port(dev->core, port->num)->devlink_port);
 		cx2_ib_traps_stop(port);
 	}
 	/* No event may name the device once it has gone. */

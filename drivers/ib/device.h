@@ -9,6 +9,7 @@
 #include <rdma/ib_smi.h>
 #include <rdma/ib_verbs.h>
 
+#include <cx2/counter.h>
 #include <cx2/dev.h>
 #include <cx2/mad.h>
 
@@ -91,6 +92,7 @@ struct cx2_ib_dev {
 
 	/* Registrations refused because the translation table was full. */
 	atomic64_t mtt_shortages;
+	struct rdma_stat_desc stats[CX2_TRANSPORT_ERRORS + 1];
 	struct notifier_block core_notifier;
 	struct notifier_block netdev_notifier;
 };

@@ -75,9 +75,10 @@ static int connect_ethernet(struct cx2_ib_port *port, const struct rdma_ah_attr 
 int cx2_ib_path_connect(struct cx2_ib_port *port, const struct rdma_ah_attr *ah,
 			struct cx2_path *path, struct cx2_ib_l2 *l2)
 {
+	bool roce = ah->type == RDMA_AH_ATTR_TYPE_ROCE;
 	const struct ib_global_route *grh = &ah->grh;
 
-	if (port->is_eth != (ah->type == RDMA_AH_ATTR_TYPE_ROCE))
+	if (port->is_eth != roce)
 		return -EINVAL;
 
 	set_schedule(path, port->num);

@@ -2,8 +2,6 @@
 /* Performance management: what the host adds to the firmware's agent. */
 #include <rdma/ib_pma.h>
 
-#include <cx2/counter.h>
-
 #include "device.h"
 
 #define WIDE_COUNTERS	(IB_PMA_CLASS_CAP_EXT_WIDTH | IB_PMA_CLASS_CAP_EXT_WIDTH_NOIETF)

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns a checked change of a QP's state into the context that firmware takes. */
-#include <cx2/counter.h>
-
 #include "qp.h"
 #include "srq.h"
 
-/* Ask for an acknowledgement at least every 256 packets. */
+/* Ask for an ACK at least every 256 packets. */
 #define LOG_ACK_FREQUENCY	8
 
 /* The longest message of each transport that is not a connection's. */

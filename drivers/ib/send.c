@@ -6,24 +6,22 @@
 
 #define OPCODE(name)	cpu_to_be32(CX2_WQE_OP_##name)
 
-/* The control segment's flags for each combination of the verbs flags. */
-#define FLAGS_1(f) cpu_to_be32(						\
-	((f) & IB_SEND_SIGNALED ? CX2_WQE_SIGNAL : 0) |			\
-	((f) & IB_SEND_SOLICITED ? CX2_WQE_SOLICITED : 0) |		\
-	((f) & IB_SEND_IP_CSUM ? CX2_WQE_CSUM_IP | CX2_WQE_CSUM_L4 : 0))
-#define FLAGS_4(f) FLAGS_1(f), FLAGS_1(f + 1), FLAGS_1(f + 2), FLAGS_1(f + 3)
+#define CTRL_FLAGS	(IB_SEND_SIGNALED | IB_SEND_SOLICITED | IB_SEND_IP_CSUM)
+#define CHECKSUMS	(CX2_WQE_CSUM_IP | CX2_WQE_CSUM_L4)
 
-static const __be32 ctrl_flags[2 * IB_SEND_IP_CSUM] = {
-	FLAGS_4(0), FLAGS_4(4), FLAGS_4(8), FLAGS_4(12),
-	FLAGS_4(16), FLAGS_4(20), FLAGS_4(24), FLAGS_4(28),
+/* The control segment's flags for each combination of the request's. */
+static const __be32 ctrl_flags[CTRL_FLAGS + 1] = {
+	[IB_SEND_SIGNALED] = cpu_to_be32(CX2_WQE_SIGNAL),
+	[IB_SEND_SOLICITED] = cpu_to_be32(CX2_WQE_SOLICITED),
+	[IB_SEND_SOLICITED | IB_SEND_SIGNALED] = cpu_to_be32(CX2_WQE_SOLICITED | CX2_WQE_SIGNAL),
+	[IB_SEND_IP_CSUM] = cpu_to_be32(CHECKSUMS),
+	[IB_SEND_IP_CSUM | IB_SEND_SIGNALED] = cpu_to_be32(CHECKSUMS | CX2_WQE_SIGNAL),
+	[IB_SEND_IP_CSUM | IB_SEND_SOLICITED] = cpu_to_be32(CHECKSUMS | CX2_WQE_SOLICITED),
+	[CTRL_FLAGS] = cpu_to_be32(CHECKSUMS | CX2_WQE_SOLICITED | CX2_WQE_SIGNAL),
 };
 
-/*
- * Writes all of a WQE but the control segment's first two dwords, and returns
- * its end. A request that makes no sense gives NULL and leaves the stamps.
- */
-typedef void *build_fn(struct cx2_ib_qp *qp, const struct ib_send_wr *wr,
-		       struct cx2_wqe_ctrl *ctrl, __be32 *opcode);
+/* The shapes of WQE. Each has its own copy of the posting loop. */
+enum transport { CONNECTED, DATAGRAM, MLX };
 
 static __always_inline void *put_remote(void *seg, u64 addr, u32 rkey)
 {
@@ -82,25 +80,21 @@ static noinline void *put_atomic(void *seg, const struct ib_atomic_wr *wr)
 	}
 }
 
-/* Likewise for the rights of a fast registration. */
-#define ACCESS_1(a) cpu_to_be32(CX2_FAST_REG_LOCAL_READ |		\
-	((a) & IB_ACCESS_LOCAL_WRITE ? CX2_FAST_REG_LOCAL_WRITE : 0) |	\
-	((a) & IB_ACCESS_REMOTE_WRITE ? CX2_FAST_REG_REMOTE_WRITE : 0) | \
-	((a) & IB_ACCESS_REMOTE_READ ? CX2_FAST_REG_REMOTE_READ : 0) |	\
-	((a) & IB_ACCESS_REMOTE_ATOMIC ? CX2_FAST_REG_ATOMIC : 0))
-#define ACCESS_4(a) ACCESS_1(a), ACCESS_1(a + 1), ACCESS_1(a + 2), ACCESS_1(a + 3)
-
-static const __be32 fast_reg_access[2 * IB_ACCESS_REMOTE_ATOMIC] = {
-	ACCESS_4(0), ACCESS_4(4), ACCESS_4(8), ACCESS_4(12),
-};
+static __always_inline __be32 fast_reg_access(int access)
+{
+	return cpu_to_be32(CX2_FAST_REG_LOCAL_READ |
+			   (access & IB_ACCESS_LOCAL_WRITE ? CX2_FAST_REG_LOCAL_WRITE : 0) |
+			   (access & IB_ACCESS_REMOTE_WRITE ? CX2_FAST_REG_REMOTE_WRITE : 0) |
+			   (access & IB_ACCESS_REMOTE_READ ? CX2_FAST_REG_REMOTE_READ : 0) |
+			   (access & IB_ACCESS_REMOTE_ATOMIC ? CX2_FAST_REG_ATOMIC : 0));
+}
 
 static __always_inline void *put_fast_reg(void *seg, const struct ib_reg_wr *wr)
 {
-	u32 access = (u32)wr->access % ARRAY_SIZE(fast_reg_access);
 	const struct cx2_ib_mr *mr = to_cx2_mr(wr->mr);
 	struct cx2_wqe_fast_reg *reg = seg;
 
-	reg->access = fast_reg_access[access];
+	reg->access = fast_reg_access(wr->access);
 	reg->key = cpu_to_be32(wr->key);
 	reg->page_list = cpu_to_be64(mr->pages_dma);
 	reg->iova = cpu_to_be64(mr->ibmr.iova);
@@ -119,15 +113,11 @@ static __always_inline void *put_invalidate(void *seg, u32 key)
 	return invalidate + 1;
 }
 
-static __always_inline void *build_connected(struct cx2_ib_qp *qp,
-					     const struct ib_send_wr *wr,
-					     struct cx2_wqe_ctrl *ctrl,
-					     __be32 *opcode)
+static __always_inline void *build_connected(const struct ib_send_wr *wr,
+					     struct cx2_wqe_ctrl *ctrl, __be32 *opcode)
 {
 	void *seg = ctrl + 1;
 
-	ctrl->imm = 0;
-	*opcode = OPCODE(SEND);
 	if (likely(wr->opcode == IB_WR_SEND))
 		return cx2_ib_gather(seg, wr);
 
@@ -210,9 +200,6 @@ static __always_inline void *build_datagram(struct cx2_ib_qp *qp,
 					    struct cx2_wqe_ctrl *ctrl,
 					    __be32 *opcode)
 {
-	ctrl->imm = 0;
-	*opcode = OPCODE(SEND);
-
 	if (likely(wr->opcode == IB_WR_SEND))
 		return cx2_ib_gather(put_address(ctrl + 1, ud_wr(wr)), wr);
 	if (likely(wr->opcode == IB_WR_LSO))
@@ -229,11 +216,22 @@ static __always_inline void *build_datagram(struct cx2_ib_qp *qp,
 	return READ_ONCE(qp->state) == IB_QPS_ERR ? ctrl + 1 : NULL;
 }
 
-static __always_inline void *build_mlx(struct cx2_ib_qp *qp,
-				       const struct ib_send_wr *wr,
-				       struct cx2_wqe_ctrl *ctrl, __be32 *opcode)
+/*
+ * Writes all of a WQE but the control segment's first two dwords, and returns
+ * its end. A request that makes no sense gives NULL and leaves the stamps.
+ */
+static __always_inline void *build(struct cx2_ib_qp *qp, enum transport transport,
+				   const struct ib_send_wr *wr, struct cx2_wqe_ctrl *ctrl,
+				   __be32 *opcode)
 {
+	ctrl->flags = ctrl_flags[wr->send_flags & CTRL_FLAGS] | qp->send.signal;
+	ctrl->imm = 0;
 	*opcode = OPCODE(SEND);
+
+	if (transport == CONNECTED)
+		return build_connected(wr, ctrl, opcode);
+	if (transport == DATAGRAM)
+		return build_datagram(qp, wr, ctrl, opcode);
 	return wr->opcode == IB_WR_SEND ? cx2_ib_build_mlx(qp, ud_wr(wr), ctrl) : NULL;
 }
 
@@ -259,7 +257,7 @@ static __always_inline void stamp_ahead(struct cx2_ib_qp *qp, u32 head)
 
 /* Returns 0, or why @wr could not become the next WQE. */
 static __always_inline int write_wqe(struct cx2_ib_qp *qp, const struct ib_send_wr *wr,
-				     build_fn *build)
+				     enum transport transport)
 {
 	struct cx2_ib_ring *sq = &qp->sq;
 	struct cx2_wqe_ctrl *ctrl;
@@ -275,9 +273,7 @@ static __always_inline int write_wqe(struct cx2_ib_qp *qp, const struct ib_send_
 
 	ctrl = cx2_ib_ring_wqe(sq, head);
 	sq->wr_ids[head & sq->mask] = wr->wr_id;
-	ctrl->flags = ctrl_flags[(u32)wr->send_flags % ARRAY_SIZE(ctrl_flags)] |
-		      qp->send.signal;
-	end = build(qp, wr, ctrl, &opcode);
+	end = build(qp, transport, wr, ctrl, &opcode);
 	if (unlikely(!end))
 		return -EINVAL;
 
@@ -289,7 +285,7 @@ static __always_inline int write_wqe(struct cx2_ib_qp *qp, const struct ib_send_
 		qp->send.unstamped++;
 	if (unlikely(wr->send_flags & IB_SEND_FENCE))
 		size |= CX2_WQE_FENCE;
-	ctrl->vlan_size = cpu_to_be32(size) | (build == build_mlx ? qp->mlx.prio : 0);
+	ctrl->vlan_size = cpu_to_be32(size) | (transport == MLX ? qp->mlx.prio : 0);
 
 	/* The chip may run and complete the WQE once it owns it, with no doorbell. */
 	WRITE_ONCE(sq->head, ++head);
@@ -316,15 +312,14 @@ static noinline int post_rest(struct cx2_ib_qp *qp, const struct ib_send_wr *wr,
 }
 
 static __always_inline int post(struct cx2_ib_qp *qp, const struct ib_send_wr *wr,
-				const struct ib_send_wr **bad_wr, build_fn *build)
+				const struct ib_send_wr **bad_wr, enum transport transport)
 {
-	const struct ib_send_wr *first = wr;
 	unsigned long flags;
 	int err;
 
 	spin_lock_irqsave(&qp->sq.lock, flags);
 	do {
-		err = write_wqe(qp, wr, build);
+		err = write_wqe(qp, wr, transport);
 		if (unlikely(err))
 			goto stopped;
 	} while ((wr = wr->next));
@@ -334,7 +329,8 @@ static __always_inline int post(struct cx2_ib_qp *qp, const struct ib_send_wr *w
 	return 0;
 
 stopped:
-	if (wr != first)
+	/* For the requests before this one. A doorbell too many does no harm. */
+	if (qp->sq.limit && cx2_ib_ring_used(&qp->sq, qp->sq.head))
 		cx2_qp_ring(qp->send.doorbells, qp->hw.qpn);
 	spin_unlock_irqrestore(&qp->sq.lock, flags);
 	return post_rest(qp, wr, bad_wr, err);
@@ -343,22 +339,21 @@ stopped:
 static noinline int post_datagram(struct cx2_ib_qp *qp, const struct ib_send_wr *wr,
 				  const struct ib_send_wr **bad_wr)
 {
-	return post(qp, wr, bad_wr, build_datagram);
+	return post(qp, wr, bad_wr, DATAGRAM);
 }
 
 static noinline int post_mlx(struct cx2_ib_qp *qp, const struct ib_send_wr *wr,
 			     const struct ib_send_wr **bad_wr)
 {
-	return post(qp, wr, bad_wr, build_mlx);
+	return post(qp, wr, bad_wr, MLX);
 }
 
 static noinline int post_connected(struct cx2_ib_qp *qp, const struct ib_send_wr *wr,
 				   const struct ib_send_wr **bad_wr)
 {
-	return post(qp, wr, bad_wr, build_connected);
+	return post(qp, wr, bad_wr, CONNECTED);
 }
 
-/* Each transport has its own copy of the loop, with no test of the type in it. */
 int cx2_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		     const struct ib_send_wr **bad_wr)
 {

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The counters under hw_counters/ and in "rdma statistic". */
-#include <cx2/counter.h>
-
 #include "device.h"
 
 /* The device has the chip's transport errors, then the driver's own count. */
@@ -16,16 +14,15 @@ static const struct rdma_stat_desc port_stats[] = {
 	[TX_BYTES].name = "tx_bytes",
 };
 
-#define ERROR_DESC(at, counter)	{ .name = #counter },
-
-static const struct rdma_stat_desc device_stats[] = {
-	CX2_DIAG_TRANSPORT_ERRORS(ERROR_DESC)
-	[STAT_MTT_SHORTAGES].name = "mr_no_translation",
-};
-
 static struct rdma_hw_stats *cx2_ib_alloc_device_stats(struct ib_device *ibdev)
 {
-	return rdma_alloc_hw_stats_struct(device_stats, ARRAY_SIZE(device_stats),
+	struct rdma_stat_desc *descs = to_cx2_ib(ibdev)->stats;
+	unsigned int i;
+
+	for (i = 0; i < CX2_TRANSPORT_ERRORS; i++)
+		descs[i].name = cx2_transport_error_name(i);
+	descs[STAT_MTT_SHORTAGES].name = "mr_no_translation";
+	return rdma_alloc_hw_stats_struct(descs, STAT_MTT_SHORTAGES + 1,
 					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
 }
 

@@ -3,7 +3,7 @@
 #ifndef CX2_COUNTER_H
 #define CX2_COUNTER_H
 
-#include <cx2/hw/counters.h>
+#include <linux/types.h>
 
 struct cx2_dev;
 
@@ -28,7 +28,8 @@ int cx2_counter_read(struct cx2_dev *dev, u8 index, struct cx2_traffic *traffic)
 
 #define CX2_TRANSPORT_ERRORS	23
 
-/* Fills the card's totals, in the order of CX2_DIAG_TRANSPORT_ERRORS. */
+const char *cx2_transport_error_name(unsigned int index);
+/* Fills CX2_TRANSPORT_ERRORS values, each a total for the whole card. */
 int cx2_transport_errors_read(struct cx2_dev *dev, u64 *values);
 
 #endif /* CX2_COUNTER_H */
