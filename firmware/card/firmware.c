@@ -147,6 +147,21 @@ static u8 wake_on_lan(struct mt25408 *card, struct mt_command *cmd)
 	return ST_OK;
 }
 
+static u8 query_static(struct mt25408 *card, struct mt_command *cmd)
+{
+	struct mt_port *port = mt_command_port(card, cmd, cmd->in_modifier >> 8 & 0xff);
+
+	if (!port)
+		return ST_BAD_PARAM;
+	put32(cmd->out + 0x14, port->guid >> 32);
+	put32(cmd->out + 0x1c, port->guid);
+	put32(cmd->out + 0x24, card->node_guid >> 32);
+	put32(cmd->out + 0x2c, card->node_guid);
+	put64(cmd->out + 0x90, mt_port_mac(port));
+	cmd->out_size = QUERY_SIZE;
+	return ST_OK;
+}
+
 u8 cmd_mod_stat_cfg(struct mt25408 *card, struct mt_command *cmd)
 {
 	if (!cmd->op_modifier) {
@@ -154,6 +169,8 @@ u8 cmd_mod_stat_cfg(struct mt25408 *card, struct mt_command *cmd)
 			card->core->small_pages = !get_field(cmd->in, STATIC_F_LOG_PAGE_SIZE);
 		return ST_OK;
 	}
+	if (cmd->op_modifier == 2)
+		return query_static(card, cmd);
 	if (cmd->in_modifier >> 28 == WOL_SETUP && (cmd->op_modifier | 2) == 3)
 		return wake_on_lan(card, cmd);
 	return ST_BAD_PARAM;
