@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Traffic through ordinary sockets. */
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "load.h"
+
+#define UDP_HEADERS	42
+#define SOCKET_BUFFER	(8 << 20)
+#define FAR_NAMESPACE	"/run/netns/far"
+/* Long enough for moderation to let the last completion through. */
+#define DRAIN_US	200
+
+static char payload[65536];
+static struct iovec piece = { .iov_base = payload };
+static struct mmsghdr messages[BATCH];
+static long bytes, burst;
+static bool datagrams;
+static int fd;
+
+static struct sockaddr_in address_of(const char *host)
+{
+	return (struct sockaddr_in){ AF_INET, htons(UDP_PORT), { inet_addr(host) } };
+}
+
+static int open_socket(int type, const char *host)
+{
+	struct sockaddr_in address = address_of(host);
+	struct timeval patience = { .tv_sec = 5 };
+	int new = socket(AF_INET, type, 0), size = SOCKET_BUFFER, on = 1;
+
+	must(!setsockopt(new, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)));
+	must(!setsockopt(new, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)));
+	if (type == SOCK_DGRAM)
+		must(!setsockopt(new, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)));
+	else if (!strcmp(host, NEAR_ADDRESS))
+		address.sin_port = 0;
+	must(!bind(new, (struct sockaddr *)&address, sizeof(address)));
+	return new;
+}
+
+static void connect_to(int from, const char *host)
+{
+	struct sockaddr_in address = address_of(host);
+
+	must(!connect(from, (struct sockaddr *)&address, sizeof(address)));
+}
+
+static void prepare_frames(char **args)
+{
+	bytes = number(args[0]);
+	burst = number(args[2]);
+	must(burst <= BATCH);
+	piece.iov_len = bytes - UDP_HEADERS;
+	for (int i = 0; i < BATCH; i++)
+		messages[i].msg_hdr = (struct msghdr){ .msg_iov = &piece, .msg_iovlen = 1 };
+	fd = open_socket(SOCK_DGRAM, NEAR_ADDRESS);
+	connect_to(fd, FAR_ADDRESS);
+}
+
+static long receive_frames(long frames)
+{
+	long received = 0;
+
+	offer(bytes, frames, burst);
+	while (received < frames) {
+		int more = recvmmsg(fd, messages, BATCH, MSG_WAITFORONE, NULL);
+
+		must(more > 0);
+		received += more;
+	}
+	return received;
+}
+
+void run_receive(char **args)
+{
+	prepare_frames(args);
+	measure(receive_frames, number(args[1]) / 2, number(args[1]));
+}
+
+/* Lone frames have an idle queue each; longer bursts follow one another at once. */
+static long send_frames(long frames)
+{
+	long sent;
+
+	for (sent = 0; sent < frames; sent += burst) {
+		must(sendmmsg(fd, messages, burst, 0) == burst);
+		if (burst == 1)
+			usleep(DRAIN_US);
+	}
+	usleep(DRAIN_US);
+	return sent;
+}
+
+void run_send(char **args)
+{
+	prepare_frames(args);
+	measure(send_frames, number(args[1]) / 2, number(args[1]));
+}
+
+/* The far end answers each BATCH messages with a byte, so that UDP loses nothing. */
+static void __attribute__((noreturn)) consume(int far)
+{
+	long pending = 0;
+
+	must(!prctl(PR_SET_PDEATHSIG, SIGKILL));
+	close(fd);
+	if (datagrams)
+		connect_to(far, NEAR_ADDRESS);
+	else
+		far = accept(far, NULL, NULL);
+	for (;;) {
+		long len = read(far, payload, sizeof(payload));
+
+		if (len <= 0)
+			exit(0);
+		for (pending += len; pending >= BATCH * bytes; pending -= BATCH * bytes)
+			must(write(far, payload, 1) == 1);
+	}
+}
+
+static long produce(long count)
+{
+	long sent;
+
+	for (sent = 0; sent < count; sent += BATCH) {
+		for (int i = 0; i < BATCH; i++)
+			must(write(fd, payload, bytes) == bytes);
+		must(read(fd, payload, 1) == 1);
+	}
+	return sent;
+}
+
+void run_stream(char **args)
+{
+	int type = strcmp(args[0], "udp") ? SOCK_STREAM : SOCK_DGRAM;
+	int far;
+
+	datagrams = type == SOCK_DGRAM;
+	bytes = number(args[1]);
+	fd = open_socket(type, NEAR_ADDRESS);
+	must(!setns(open(FAR_NAMESPACE, O_RDONLY), CLONE_NEWNET));
+	far = open_socket(type, FAR_ADDRESS);
+	must(datagrams || !listen(far, 1));
+	connect_to(fd, FAR_ADDRESS);
+	if (!fork())
+		consume(far);
+	measure(produce, number(args[2]) / 2, number(args[2]));
+}
+
+static void change_groups(int option, long count)
+{
+	struct packet_mreq request = {
+		.mr_ifindex = netdev_index(),
+		.mr_type = PACKET_MR_MULTICAST,
+		.mr_alen = ETH_ALEN,
+		.mr_address = { 0x01, 0x00, 0x5e, 0x01 },
+	};
+
+	for (long i = 0; i < count; i++) {
+		request.mr_address[4] = i >> 8;
+		request.mr_address[5] = i;
+		must(!setsockopt(fd, SOL_PACKET, option, &request, sizeof(request)));
+	}
+}
+
+/* Drivers program their filters in the background. */
+static long join_and_leave(long count)
+{
+	change_groups(PACKET_ADD_MEMBERSHIP, count);
+	usleep(10000 + count * 1000);
+	change_groups(PACKET_DROP_MEMBERSHIP, count);
+	usleep(10000 + count * 1000);
+	return count;
+}
+
+void run_groups(char **args)
+{
+	fd = socket(AF_PACKET, SOCK_RAW, 0);
+	measure(join_and_leave, 1, number(args[0]));
+}

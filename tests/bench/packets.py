@@ -1,0 +1,185 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The data paths: what a packet or a work request costs."""
+
+from lab.errors import LabError
+
+from .row import NO_WORSE, Figure, row
+
+FRAMES = 4096
+BURST = 64
+MESSAGE_SIZES = {64: 2048, 1024: 1024, 65536: 128}
+VERBS_ROUNDS = 256
+VERBS_BATCH = 16
+
+
+def source_and_sink(session):
+    session.plug("none", "eth")
+    session.sh("load_driver; set_type 2 eth; use_port 2; level_netdev; start_near_end")
+    session.attribute()
+
+
+def ethernet_cable(session):
+    session.plug("eth", "eth")
+    session.sh("""
+        load_driver; set_type 1 eth; set_type 2 eth; load say 'cable on'
+        use_port 1; level_netdev; start_far_end
+        use_port 2; level_netdev; start_netdev $NEAR
+        await ping -qc1 -W1 $FAR""")
+    session.attribute()
+
+
+def infiniband_cable(session):
+    session.plug("ib", "ib")
+    session.sh("load_driver; load say 'cable on'")
+    session.blade.start("start_subnet --sweep 0")
+    session.sh("await both_ports_active; modprobe -a ib_ipoib nvmet_rdma nvme_rdma null_blk")
+
+
+def attributed_infiniband(session):
+    infiniband_cable(session)
+    session.attribute()
+
+
+def card_traffic(work, window):
+    yield Figure(work, "MMIO accesses", window.cost("mmio_reads", "mmio_writes") / window.count)
+    yield Figure(work, "interrupts", window.cost("interrupts") / window.count)
+
+
+def all_instructions(work, window, target=NO_WORSE):
+    return Figure(work, "all instructions", window.instructions / window.count, target,
+                  window=window)
+
+
+def own_instructions(work, window, target, entry="", count=None):
+    own, helpers = (window.total(tally, entry) / (count or window.count)
+                    for tally in ("own", "helpers"))
+    if not own:
+        raise LabError(f"{work}: the driver was never entered")
+    return Figure(work, "own instructions", own, target, own + helpers, window)
+
+
+def frames(session, load, through):
+    """Every frame must have come from the source, or reached the sink, or both."""
+    window = session.window(f"use_port 2; {load}")
+    counts = {"offered": window.after["generated"], "sunk": window.cost("sent")}
+    for end in through:
+        if counts[end] != window.count:
+            raise LabError(f"{load}: {window.count} frames, but {counts[end]} {end}")
+    return window
+
+
+def packet(work, window, target=2):
+    yield own_instructions(work, window, target)
+    yield all_instructions(work, window)
+    yield from card_traffic(work, window)
+
+
+@row(source_and_sink)
+def receive(session):
+    for size in (64, 1514):
+        yield from packet(f"Receive a UDP frame of {size} B",
+                          frames(session, f"load receive {size} {FRAMES} {BURST}", ["offered"]))
+
+
+@row(source_and_sink)
+def send(session):
+    for size in (64, 1514):
+        yield from packet(f"Send a UDP frame of {size} B",
+                          frames(session, f"load send {size} {FRAMES} {BURST}", ["sunk"]))
+
+
+@row(source_and_sink)
+def xdp_drop(session):
+    yield from packet("XDP drop", frames(session, f"load xdp drop {FRAMES}", ["offered"]))
+
+
+@row(source_and_sink)
+def xdp_tx(session):
+    yield from packet("XDP tx", frames(session, f"load xdp reflect {FRAMES}", ["offered", "sunk"]))
+
+
+@row(source_and_sink)
+def af_xdp(session):
+    for verb, end in (("receive", "offered"), ("send", "sunk")):
+        for size in (64, 1514):
+            work = f"AF_XDP {verb}, {size} B"
+            window = frames(session, f"load xsk-{verb} {size} {FRAMES}", [end])
+            yield all_instructions(work, window, 3)
+            yield from card_traffic(work, window)
+
+
+@row(source_and_sink)
+def lone(session):
+    for verb, end in (("receive", "offered"), ("send", "sunk")):
+        yield from packet(f"{verb.title()} a lone frame of 64 B",
+                          frames(session, f"load {verb} 64 {FRAMES // 8} 1", [end]), NO_WORSE)
+
+
+def streams(session, link, protocol, sizes):
+    for size, count in sizes.items():
+        window = session.window(f"load stream {protocol} {size} {count}")
+        yield all_instructions(f"{protocol.upper()} over {link}, a write of {size} B", window)
+
+
+@row(ethernet_cable)
+def tcp(session):
+    yield from streams(session, "Ethernet", "tcp", MESSAGE_SIZES)
+
+
+@row(ethernet_cable)
+def udp(session):
+    yield from streams(session, "Ethernet", "udp", {64: 1024, 1024: 1024, 8192: 256})
+
+
+@row(attributed_infiniband)
+def verbs(session):
+    requests = VERBS_ROUNDS * VERBS_BATCH
+    for service, datagrams in (("RC", 0), ("UD", 1)):
+        window = session.window(f"load command {requests} insmod /tmp/bench/kverbs.ko "
+                                f"rounds={VERBS_ROUNDS} datagrams={datagrams}; rmmod kverbs")
+        yield own_instructions(f"Kernel post_send, {service}", window, 2, "post_send")
+        yield own_instructions(f"Kernel post_recv, {service}", window, 2, "post_recv")
+        yield own_instructions(f"Kernel polled completion, {service}", window, 2, "poll_cq",
+                               2 * requests)
+
+
+@row(attributed_infiniband)
+def ipoib(session):
+    session.sh("use_port 1; start_far_end; use_port 2; start_netdev $NEAR; await ping -qc1 -W1 $FAR")
+    yield from streams(session, "IPoIB", "tcp", MESSAGE_SIZES)
+
+
+NVME_CONNECT = """
+use_port 2; start_netdev $NEAR
+[ -d /sys/kernel/config/nvmet ] || mount -t configfs configfs /sys/kernel/config
+cd /sys/kernel/config/nvmet
+mkdir subsystems/bench subsystems/bench/namespaces/1 ports/1
+echo 1 >subsystems/bench/attr_allow_any_host
+echo /dev/nullb0 >subsystems/bench/namespaces/1/device_path
+echo 1 >subsystems/bench/namespaces/1/enable
+echo rdma >ports/1/addr_trtype
+echo ipv4 >ports/1/addr_adrfam
+echo $NEAR >ports/1/addr_traddr
+echo 4420 >ports/1/addr_trsvcid
+ln -s $PWD/subsystems/bench ports/1/subsystems
+echo transport=rdma,traddr=$NEAR,trsvcid=4420,nqn=bench,keep_alive_tmo=0 >/dev/nvme-fabrics
+await test -e /dev/nvme0n1
+"""
+NVME_DISCONNECT = """
+echo 1 >/sys/class/nvme/nvme0/delete_controller
+cd /sys/kernel/config/nvmet
+rm ports/1/subsystems/bench
+rmdir ports/1 subsystems/bench/namespaces/1 subsystems/bench
+"""
+
+
+@row(attributed_infiniband)
+def nvme(session):
+    session.sh(NVME_CONNECT)
+    for size, count in ((4096, 1024), (65536, 256)):
+        for verb, ends in (("read", "if=/dev/nvme0n1 iflag=direct of=/dev/null"),
+                           ("write", "if=/dev/zero oflag=direct of=/dev/nvme0n1")):
+            copy = f"dd {ends} bs={size} status=none"
+            window = session.window(f"{copy} count=16; load command {count} {copy} count={count}")
+            yield all_instructions(f"NVMe over Fabrics, a {verb} of {size} B", window)
+    session.sh(NVME_DISCONNECT)

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The test rig: one library that QEMU loads both as a TCG plugin and in place
+ * of the card's model, which it wraps. It stands in for the switches, so that
+ * everything happens on the guest's clock and nothing waits for the host.
+ */
+#ifndef RIG_H
+#define RIG_H
+
+#include <glib.h>
+
+#include "mt25408.h"
+
+#define EXPORT		__attribute__((visibility("default")))
+#define PORTS		2
+
+struct cable {
+	bool plugged;
+	enum mt25408_link mode[PORTS + 1];
+	unsigned int speed[PORTS + 1];
+	GQueue in_flight;
+	uint64_t arrival, training;
+};
+
+struct rig {
+	const struct mt25408_host *host;
+	void *opaque;
+	struct mt25408 *card;
+	uint64_t card_deadline;
+	uint64_t last_read, spinning_since;
+	struct cable cable;
+	GString *line, *windows;
+	char *before;
+	uint64_t began;
+};
+
+extern const struct mt25408_ops *model;
+
+uint64_t rig_now(const struct rig *rig);
+void rig_set_timer(struct rig *rig);
+
+bool cable_send(void *opaque, int port, const void *packet, size_t len);
+void cable_port_mode(void *opaque, int port, enum mt25408_link mode, unsigned int speed);
+void cable_run(struct rig *rig);
+
+/* These two return false for a line that is not theirs. */
+bool cable_command(struct rig *rig, const char *line);
+bool meter_command(const char *line);
+
+void meter_begin(void);
+/* Appends "key":value pairs. */
+void meter_report(GString *json);
+
+#endif
