@@ -89,6 +89,14 @@ def send(session):
 
 
 @row(source_and_sink)
+def lone(session):
+    for verb, end in (("receive", "offered"), ("send", "sunk")):
+        yield from packet(f"{verb.title()} a lone frame of 64 B",
+                          frames(session, f"load {verb} 64 {FRAMES // 8} 1", [end]), NO_WORSE)
+
+
+# These come last, since stock stops using BlueFlame once XDP has rebuilt its rings.
+@row(source_and_sink)
 def xdp_drop(session):
     yield from packet("XDP drop", frames(session, f"load xdp drop {FRAMES}", ["offered"]))
 
@@ -106,13 +114,6 @@ def af_xdp(session):
             window = frames(session, f"load xsk-{verb} {size} {FRAMES}", [end])
             yield all_instructions(work, window, 3)
             yield from card_traffic(work, window)
-
-
-@row(source_and_sink)
-def lone(session):
-    for verb, end in (("receive", "offered"), ("send", "sunk")):
-        yield from packet(f"{verb.title()} a lone frame of 64 B",
-                          frames(session, f"load {verb} 64 {FRAMES // 8} 1", [end]), NO_WORSE)
 
 
 def streams(session, link, protocol, sizes):
