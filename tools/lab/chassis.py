@@ -176,9 +176,10 @@ class Lab:
                             key=lambda port: (port.blade.slot, port.name))
 
         self.stop_opensm()
+        for port in infiniband:
+            port.blade.wait_until(f"holds '5: LinkUp' {port.rdma_sysfs}/phys_state")
         for port in {links[port]["subnet"]: port
                      for port in reversed(infiniband)}.values():
-            port.blade.wait_until(f"holds '5: LinkUp' {port.rdma_sysfs}/phys_state")
             self.start_opensm(port)
         for port in links:
             if ipoib and port in infiniband:

@@ -29,7 +29,8 @@ class Setup:
     @property
     def machines(self) -> tuple[object, ...]:
         """The part that only a new boot can change."""
-        return (self.commands, *(
+        # Changing the bays would undo what the commands did.
+        return (self.commands and (self.commands, self.bays), *(
             replace(blade, driver="none", module_args="", cards=tuple(
                 CardSpec(card.fabric, options=card.options) for card in blade.cards))
             for blade in self.blades))
