@@ -10,7 +10,7 @@ DKMS_SOURCE := /usr/src/mlx-cx2-$(CX2_VERSION)
 HELPERS := /usr/lib/mlx-cx2
 
 MODULE_FILES = Kbuild $(shell find drivers include -type f \
-	\( -name '*.[ch]' -o -name '*.mk' -o -name '*.sh' \))
+	\( -name '*.[ch]' -o -name '*.mk' -o -path 'drivers/compat/*' \))
 
 # MODE:SOURCE:TARGET
 INSTALLED_FILES := \
