@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Firmware images and product data for tests, and ways to run cx2ctl."""
+
+import json
+import subprocess
+
+from lab import build
+from lab.cache import BUILD, call
+
+PSID = "DEL08F0120009"
+CX2CTL = BUILD / "cx2ctl"
+
+
+def image(path, **options):
+    """Have the model's image builder, which shares no code with ours, write one."""
+    build.make("build/cx2image")
+    call(BUILD / "cx2image", *(f"--{name}={value}" for name, value in options.items()), path)
+    return path
+
+
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 0x10]) + data[at + 1:]
+
+
+def product_data(name=b"DELL SFF MEZZ VPI QDR ", tag=b"N/A"):
+    """Return the QDR card's VPD, as its manual lays it out."""
+    def area(kind, body):
+        return bytes([kind]) + len(body).to_bytes(2, "little") + body
+
+    def fields(**values):
+        return b"".join(key.encode() + bytes([len(value)]) + value
+                        for key, value in values.items())
+
+    fixed = area(0x82, name) + area(0x90, fields(
+        PN=b"0X24WC", EC=b"X01", SN=b"OO0X24WCMMMMMYMDSSSS",
+        V0=b"10G QDR Mezzanine card", RV=b"\0"))
+    return (fixed[:-1] + bytes([-sum(fixed) % 256]) +
+            area(0x91, fields(V1=b"N/A   ", YA=tag.ljust(32), RW=bytes(110))) + b"\x78")
+
+
+def on_host(*words):
+    """Run cx2ctl here; return its status and its JSON."""
+    build.make("cx2ctl")
+    done = subprocess.run([CX2CTL, "--json", *words], capture_output=True, text=True,
+                          stdin=subprocess.DEVNULL)
+    return done.returncode, json.loads(done.stdout)
+
+
+def on_blade(blade, words, status=0, before=""):
+    """Run cx2ctl in a blade; check its status and return its JSON."""
+    build.make("cx2ctl")
+    done = blade.run(f"{before} {CX2CTL} --json {words}", check=False)
+    assert done.status == status, done.stdout + done.stderr
+    return json.loads(done.stdout)

@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The fuzzers of the firmware image and VPD parsers.
+
+OPS_FUZZER = clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	$(CX2CTL_CFLAGS) -o $@ $(filter %.c,$^) $(shell pkg-config --libs glib-2.0)
+
+build/fuzz-fs2: tests/ops/fuzz_fs2.c $(wildcard drivers/core/fs2*.[ch]) tools/cx2ctl/card/kernel.h
+	@mkdir -p $(@D)
+	$(OPS_FUZZER)
+
+build/fuzz-vpd: tests/ops/fuzz_vpd.c $(wildcard tools/cx2ctl/card/vpd_parse.[ch])
+	@mkdir -p $(@D)
+	$(OPS_FUZZER)
