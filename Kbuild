@@ -10,3 +10,5 @@ include $(wildcard $(src)/drivers/*/*.mk)
 
 # The unit tests go only into a kernel that can run them.
 mlx_cx2-$(CX2_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/tests/unit/*.c))
+
+include $(src)/drivers/compat/compat.kbuild
