@@ -21,6 +21,14 @@ KERNEL_ONLY_ADVICE = """
     CONST_STRUCT EMBEDDED_FUNCTION_NAME LONG_LINE_STRING
 """.split()
 
+# It rewrites other kernels' names and prototypes by macro, which checkpatch
+# cannot parse.
+COMPAT_HEADER = "drivers/compat/compat.h"
+MACRO_ADVICE = """
+    COMPLEX_MACRO MACRO_ARG_UNUSED MACRO_WITH_FLOW_CONTROL SPACING
+    UNNECESSARY_PARENTHESES UNSPECIFIED_INT PREFER_ETHTOOL_PUTS
+""".split()
+
 
 def sources():
     skipped = (".git", "build")
@@ -59,7 +67,11 @@ def checkpatch(files, *options):
 
 @pytest.mark.parametrize("folder", KERNEL_FOLDERS)
 def test_checkpatch_on_kernel_code(folder):
-    checkpatch(c_files(folder))
+    checkpatch([name for name in c_files(folder) if name != COMPAT_HEADER])
+
+
+def test_checkpatch_on_the_compat_header():
+    checkpatch([COMPAT_HEADER], f"--ignore={','.join(MACRO_ADVICE)}")
 
 
 @pytest.mark.parametrize("folder", USER_FOLDERS)
@@ -71,7 +83,7 @@ def test_checkpatch_on_user_code(folder):
 
 
 def test_shellcheck():
-    lint("shellcheck", *scripts(".sh", rb"(ba|da)?sh\b"))
+    lint("shellcheck", *scripts((".sh", ".bash"), rb"(ba|da)?sh\b"))
 
 
 def test_flake8():

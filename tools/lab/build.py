@@ -4,12 +4,15 @@
 import functools
 import shutil
 from pathlib import Path
+from typing import Sequence
 
 from . import boot, kernel
-from .cache import BUILD, CHECKOUT, JOBS, call, locked, step
+from .cache import BUILD, CACHE, CHECKOUT, ENVIRONMENT, JOBS, call, digest, entry, locked, step
+from .errors import LabError
 
 MODULE_SOURCES = ("Kbuild", "drivers/**/*", "include/**/*", "tests/unit/*")
 KBUILD_OUTPUTS = (".o", ".ko", ".mod", ".cmd", ".d", ".order", ".pyc")
+SAME_PATH = "/proc/self/fd/9"
 
 
 @functools.cache
@@ -33,30 +36,41 @@ def mirror_sources(folder: Path) -> None:
                 link.symlink_to(source)
 
 
-def kbuild(target: kernel.Kernel, folder: Path, *arguments: str) -> None:
+def kbuild(target: kernel.Kernel, folder: Path, *arguments: str,
+           prefix: Sequence[str | Path] = ()) -> None:
     """Run the kernel's build system on a mirror of the sources."""
     mirror_sources(folder)
-    step(f"building mlx_cx2 for Linux {target.release}", "make", JOBS, "-C",
-         target.kdir, f"M={folder}", "CONFIG_DEBUG_INFO_BTF_MODULES=",
+    step(f"building mlx_cx2 for Linux {target.release}", *prefix, "make", JOBS,
+         "-C", target.kdir, f"M={folder}", "CONFIG_DEBUG_INFO_BTF_MODULES=",
          *arguments)
 
 
+def _cached_kbuild(target: kernel.Kernel, folder: Path, *arguments: str) -> None:
+    """Build through ccache, so that checkouts and branches share objects.
+
+    ccache compares paths, so every checkout's mirror goes by the same one:
+    that of an open descriptor.
+    """
+    try:
+        kbuild(target, folder, f"M={SAME_PATH}", *arguments, prefix=(
+            "sh", "-c", 'exec 9<"$0" env "$@"', folder, f"CCACHE_DIR={CACHE}/ccache",
+            "CCACHE_COMPILERTYPE=gcc", f"PATH=/usr/lib/ccache:{ENVIRONMENT['PATH']}"))
+    except LabError as error:
+        raise LabError(str(error).replace(f"{SAME_PATH}/", "")) from None
+
+
 def _index(target: kernel.Kernel, built: Path, folder: Path) -> None:
-    """Fill folder with the module, and modprobe's indexes to go with it."""
+    """Write the indexes that modprobe needs to find the module."""
     base = boot.files(target).modules
     modules = folder / "lib/modules" / target.release
-    shutil.rmtree(folder, ignore_errors=True)
     (modules / "updates").mkdir(parents=True)
     shutil.copy(built, modules / "updates")
-    inputs = [modules / path.name for path in base.iterdir() if path.name in
-              ("kernel", "modules.order", "modules.builtin",
-               "modules.builtin.modinfo")]
-    for link in inputs:
-        link.symlink_to(base / link.name)
+    for name in ("kernel", "modules.order", "modules.builtin", "modules.builtin.modinfo"):
+        (modules / name).symlink_to(base / name)
     call("depmod", "-b", folder, target.release)
-    for path in inputs + [modules / "modules.alias", modules / "modules.symbols"]:
-        path.unlink()
-    call("tar", "-cf", folder / "module.tar", ".", cwd=modules)
+    for index in [*modules.glob("*.bin"), *modules.glob("*dep")]:
+        index.rename(folder / index.name)
+    shutil.rmtree(folder / "lib")
 
 
 @functools.cache
@@ -65,11 +79,14 @@ def module(kernel_name: str) -> Path:
     target = kernel.get(kernel_name)
     folder = BUILD / "module" / kernel_name
     built = folder / "mlx_cx2.ko"
-    archive = BUILD / "module" / f"{kernel_name}-installed/module.tar"
+    archive = BUILD / "module" / f"{kernel_name}.tar"
     with locked(folder):
-        kbuild(target, folder, "KCFLAGS=-g0",
-               *(["CX2_KUNIT=y"] if kernel_name == "debug" else []), "modules")
-        if (not archive.exists() or
-                archive.stat().st_mtime < built.stat().st_mtime):
-            _index(target, built, archive.parent)
+        _cached_kbuild(target, folder, f"KCFLAGS=-g0 -fmacro-prefix-map={SAME_PATH}/=",
+                       *(["CX2_KUNIT=y"] if kernel_name == "debug" else []), "modules")
+        key = digest(target.folder.name, *(call("modinfo", "--field", field, built)
+                                           for field in ("alias", "depends", "softdep")))
+        indexes = entry(f"indexes-{key}", functools.partial(_index, target, built))
+        call("tar", "-cf", f"{archive}.new", "--transform=s,^mlx,updates/&,",
+             "-C", indexes, ".", "-C", folder, built.name)
+        Path(f"{archive}.new").rename(archive)
     return archive

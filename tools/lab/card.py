@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .blade import Blade
 
 # Control commands whose effect could reach a later test.
-LASTING = {"configure", "generate", "sink", "peer", "unplug", "aer"}
+LASTING = {"configure", "generate", "sink", "peer", "unplug", "aer", "flash"}
 
 
 class Card:
