@@ -61,7 +61,6 @@ enum mt_rule {
 	RULE_PORT_TYPE		= 504,
 	RULE_STEERING		= 505,
 	RULE_RSS		= 506,
-	RULE_MAD		= 507,
 };
 
 /* Say what the driver did, with the numbers, and what the chip needs instead. */
