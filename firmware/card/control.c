@@ -183,8 +183,9 @@ static const char *help(struct mt25408 *card, char **words, GString *json)
 char *mt_control(struct mt25408 *card, const char *line)
 {
 	const char *error = "no such command; try help";
-	g_autoptr(GString) members = g_string_new(NULL);
-	g_auto(GStrv) words = NULL;
+	GString *members = g_string_new(NULL);
+	char **words = NULL;
+	char *answer;
 
 	g_shell_parse_argv(line, NULL, &words, NULL);
 	for (size_t i = 0; words && i < ARRAY_SIZE(commands); i++)
@@ -194,6 +195,9 @@ char *mt_control(struct mt25408 *card, const char *line)
 		g_string_assign(members, "\"error\":");
 		json_string(members, error);
 	}
-	return g_strdup_printf("{\"ok\":%s%s%s}", error ? "false" : "true", members->len ? "," : "",
-			       members->str);
+	answer = g_strdup_printf("{\"ok\":%s%s%s}", error ? "false" : "true",
+				 members->len ? "," : "", members->str);
+	g_string_free(members, true);
+	g_strfreev(words);
+	return answer;
 }

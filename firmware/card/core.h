@@ -171,6 +171,18 @@ static inline void *mt_lookup(GHashTable *table, u32 key)
 	return g_hash_table_lookup(table, GUINT_TO_POINTER(key));
 }
 
+/* A copy of a table's values that ends with NULL, so that a loop may change the table. */
+static inline void **mt_values(GHashTable *table)
+{
+	void **values = g_new0(void *, g_hash_table_size(table) + 1);
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, table);
+	for (void **next = values; g_hash_table_iter_next(&iter, NULL, next);)
+		next++;
+	return values;
+}
+
 static inline struct mt_port *mt_other_port(struct mt_port *port)
 {
 	return &port->card->port[MT_PORTS + 1 - port->num];

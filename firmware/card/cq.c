@@ -345,8 +345,8 @@ u8 cmd_hw2sw_cq(struct mt25408 *card, struct mt_command *cmd)
 
 void mt_cqs_drop(struct mt25408 *card)
 {
-	g_autoptr(GList) all = g_hash_table_get_values(card->core->cqs);
+	g_autofree void **all = mt_values(card->core->cqs);
 
-	for (GList *link = all; link; link = link->next)
-		destroy(card, link->data);
+	for (void **each = all; *each; each++)
+		destroy(card, *each);
 }

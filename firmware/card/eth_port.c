@@ -16,8 +16,10 @@ enum { FILTER_ADD, FILTER_DISABLE, FILTER_ENABLE };
 #define TX_LANES	10
 #define TX_BASE		179
 
-enum { ROW_TO_MTU = 8, ROW_GIANT, ROW_BROADCAST, ROW_MULTICAST, ROW_UNICAST, ROW_OCTETS,
-       ROW_TOTALS = ROW_OCTETS + 3 };
+enum {
+	ROW_TO_MTU = 8, ROW_GIANT, ROW_BROADCAST, ROW_MULTICAST, ROW_UNICAST, ROW_OCTETS,
+	ROW_TOTALS = ROW_OCTETS + 3
+};
 
 void mt_eth_create(struct mt_port *port)
 {
@@ -91,7 +93,8 @@ static u8 set_general(struct mt_port *port, const struct mt_command *cmd)
 static bool changes_live_port(const struct mt_port *port, const struct mt_command *cmd)
 {
 	if (cmd->layout == LAYOUT_RQP)
-		return get_field(cmd->in, RQP_F_BASE_QPN) != get_field(port->eth->a0, RQP_F_BASE_QPN);
+		return get_field(cmd->in, RQP_F_BASE_QPN) !=
+		       get_field(port->eth->a0, RQP_F_BASE_QPN);
 	return cmd->layout == LAYOUT_GENERAL && get_field(cmd->in, GENERAL_F_SET_MTU) &&
 	       get_field(cmd->in, GENERAL_F_MTU) != port->eth->mtu;
 }
@@ -168,8 +171,8 @@ static void count(u64 *stats, int lanes, int lane, const u8 *frame, size_t len, 
 	while (row < ROW_TO_MTU && len > sizes[row])
 		row++;
 	stats[(len > mtu ? ROW_GIANT : row) * lanes + lane]++;
-	row = mac_at(frame) == MAC_MASK ? ROW_BROADCAST : frame[0] & 1 ? ROW_MULTICAST : ROW_UNICAST;
-	stats[row * lanes + lane]++;
+	row = frame[0] & 1 ? ROW_MULTICAST : ROW_UNICAST;
+	stats[(mac_at(frame) == MAC_MASK ? ROW_BROADCAST : row) * lanes + lane]++;
 	octets[0] += len;
 	octets[1] += len;
 	octets[2] += len;

@@ -9,12 +9,13 @@
 void mt_eth_loop_back(struct mt25408 *card, struct mt_work *work)
 {
 	struct mt_eth *eth = container_of(work, struct mt_eth, loop_work);
-	g_autoptr(GBytes) frame = g_queue_pop_head(&eth->looped);
+	GBytes *frame = g_queue_pop_head(&eth->looped);
 
 	if (eth->looped.length)
 		mt_work_queue(card, work);
 	if (card->running)
 		mt_eth_steer(eth->port, g_bytes_get_data(frame, NULL), g_bytes_get_size(frame));
+	g_bytes_unref(frame);
 }
 
 static void emit(struct mt_port *port, const u8 *frame, size_t len, bool to_wire, bool to_self)

@@ -105,12 +105,12 @@ static const char *add_command_fault(struct mt25408 *card, char **words, bool mi
 /* The real chip may run a WQE as soon as it owns it, with no doorbell. */
 static void run_eagerly(struct mt25408 *card, struct mt_timer *timer)
 {
-	g_autoptr(GList) all = g_hash_table_get_values(card->core->qps);
+	g_autofree void **all = mt_values(card->core->qps);
 
 	if (!card->core->faults.eager_us)
 		return;
-	for (GList *link = all; link; link = link->next)
-		mt_sq_kick(link->data);
+	for (void **each = all; *each; each++)
+		mt_sq_kick(*each);
 	mt_timer_arm(card, timer, card->core->faults.eager_us * USEC);
 }
 

@@ -148,8 +148,8 @@ static void fix_headers(const struct mt_wqe *wqe, u8 *ip, u8 *tcp, size_t ip_len
 u8 mt_lso_each(struct mt_qp *qp, const struct mt_wqe *wqe, unsigned int ip_offset,
 	       void (*fn)(struct mt_qp *qp, const struct mt_wqe *wqe, u8 *packet, size_t len))
 {
+	g_autofree u8 *packet = g_malloc(wqe->lso_header_len + wqe->mss);
 	size_t tcp = tcp_offset(wqe, ip_offset), headers = wqe->lso_header_len;
-	g_autofree u8 *packet = g_malloc(headers + wqe->mss);
 
 	if (!tcp || wqe->length > BIT(17)) {
 		mt_qp_blame(qp, RULE_LSO,

@@ -16,11 +16,7 @@ struct field {
 	u8 lo;
 };
 
-#define FIELD(layout, name, offset, hi, lo) { LAYOUT_##layout, #name, KIND_FIELD, offset, hi, lo },
-#define BYTES(layout, name, offset, length) { LAYOUT_##layout, #name, KIND_BYTES, offset, length },
-#define ARRAY(layout, name, offset, size) { LAYOUT_##layout, #name, KIND_ARRAY, offset, size },
-#define NESTED(layout, name, offset, inner) \
-	{ LAYOUT_##layout, #name, KIND_NESTED, offset, LAYOUT_##inner },
+#define LAYOUT_ROWS
 static const struct field fields[] = {
 #include "layouts.def"
 };

@@ -14,18 +14,9 @@ enum mt_layout {
 };
 
 /* A FIELD's constant packs its place. The other kinds are plain byte offsets. */
-#define FIELD(layout, name, offset, hi, lo) layout##_F_##name = (offset) << 16 | (hi) << 8 | (lo),
-#define BYTES(layout, name, offset, length) layout##_AT_##name = (offset),
-#define ARRAY(layout, name, offset, size) layout##_AT_##name = (offset),
-#define NESTED(layout, name, offset, inner) layout##_AT_##name = (offset),
 enum {
 #include "layouts.def"
 };
-
-#undef FIELD
-#undef BYTES
-#undef ARRAY
-#undef NESTED
 
 static inline u32 get_field(const u8 *p, u32 field)
 {

@@ -56,11 +56,11 @@ unsigned int mt_multicast_each(struct mt_port *port, const u8 gid[16],
 /* An entry that has left its chain may keep its members, so count only what can be found. */
 unsigned int mt_mcgs_live(struct mt25408 *card)
 {
-	g_autoptr(GList) all = g_hash_table_get_values(card->core->mcgs);
+	g_autofree void **all = mt_values(card->core->mcgs);
 	unsigned int count = 0;
 
-	for (GList *link = all; link; link = link->next) {
-		const u8 *entry = link->data;
+	for (void **each = all; *each; each++) {
+		const u8 *entry = *each;
 
 		count += mt_mcg_find(card, entry + MCG_AT_GID, get_field(entry, MCG_F_PROTOCOL)) ==
 			 entry;

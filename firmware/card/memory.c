@@ -225,20 +225,20 @@ u8 cmd_hw2sw_mpt(struct mt25408 *card, struct mt_command *cmd)
 
 void mt_mpts_drop(struct mt25408 *card)
 {
-	g_autoptr(GList) all = g_hash_table_get_values(card->core->mpts);
+	g_autofree void **all = mt_values(card->core->mpts);
 
-	for (GList *link = all; link; link = link->next)
-		deactivate(card, link->data);
+	for (void **each = all; *each; each++)
+		deactivate(card, *each);
 	g_hash_table_remove_all(card->core->mpts);
 }
 
 unsigned int mt_mpts_live(struct mt25408 *card)
 {
-	g_autoptr(GList) all = g_hash_table_get_values(card->core->mpts);
+	g_autofree void **all = mt_values(card->core->mpts);
 	unsigned int count = 0;
 
-	for (GList *link = all; link; link = link->next)
-		count += ((struct mt_mpt *)link->data)->live;
+	for (void **each = all; *each; each++)
+		count += ((struct mt_mpt *)*each)->live;
 	return count;
 }
 
@@ -421,8 +421,8 @@ static const char *registration_fault(struct mt_qp *qp, const struct mt_mpt *mpt
 
 static bool copy_page_list(struct mt25408 *card, const struct mt_mpt *mpt, u64 list, size_t len)
 {
-	u64 virt = mt_table_address(card, TABLE_MTT, 0) + mpt->mtt;
 	g_autofree u8 *pages = g_malloc(len);
+	u64 virt = mt_table_address(card, TABLE_MTT, 0) + mpt->mtt;
 
 	return !len || (mt_dma_read(card, list, pages, len, "a fast registration's page list") &&
 			mt_icm_write(card, virt, pages, len));

@@ -156,10 +156,10 @@ static void destroy(struct mt_qp *qp)
 
 void mt_qps_drop(struct mt25408 *card)
 {
-	g_autoptr(GList) all = g_hash_table_get_values(card->core->qps);
+	g_autofree void **all = mt_values(card->core->qps);
 
-	for (GList *link = all; link; link = link->next)
-		destroy(link->data);
+	for (void **each = all; *each; each++)
+		destroy(*each);
 }
 
 static u8 check_number(struct mt25408 *card, const struct mt_command *cmd)

@@ -135,7 +135,7 @@ struct mt_wqe {
 	u32 dqpn;
 	u32 qkey;		/* as written: the top bit asks for the QP's own */
 
-	struct {		/* QP0 and QP1: the packet, from its LRH or MAC header, is in sge[] */
+	struct {		/* QP0 and QP1: sge[] has the packet, headers and all */
 		bool vl15, slr, icrc;
 		u8 sl, static_rate;
 		u16 rlid;

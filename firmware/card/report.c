@@ -7,9 +7,9 @@
 
 void mt_violation(struct mt25408 *card, enum mt_rule rule, const char *fmt, ...)
 {
-	struct mt_core *core = card->core;
 	g_autofree char *text = NULL;
 	g_autofree char *line = NULL;
+	struct mt_core *core = card->core;
 	va_list args;
 
 	if (core->allowed[rule]) {
@@ -147,7 +147,8 @@ void mt_report_audit(struct mt25408 *card, GString *json)
 		if (!things[i].count)
 			continue;
 		json_key(json, NULL);
-		g_string_append_printf(json, "\"%s: %" PRIu64 "\"", things[i].name, things[i].count);
+		g_string_append_printf(json, "\"%s: %" PRIu64 "\"", things[i].name,
+				       things[i].count);
 	}
 	g_string_append_c(json, ']');
 }
@@ -171,7 +172,7 @@ static void report_qp(const struct mt_qp *qp, GString *json)
 
 void mt_report_queues(struct mt25408 *card, GString *json)
 {
-	g_autoptr(GList) qps = g_hash_table_get_values(card->core->qps);
+	g_autofree void **qps = mt_values(card->core->qps);
 
 	json_key(json, "eqs");
 	g_string_append_c(json, '[');
@@ -179,7 +180,7 @@ void mt_report_queues(struct mt25408 *card, GString *json)
 		if (card->core->eq[eqn])
 			json_number(json, NULL, eqn);
 	g_string_append(json, "],\"qps\":[");
-	for (GList *link = qps; link; link = link->next)
-		report_qp(link->data, json);
+	for (void **each = qps; *each; each++)
+		report_qp(*each, json);
 	g_string_append_c(json, ']');
 }

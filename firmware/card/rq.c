@@ -16,7 +16,9 @@ void mt_rwqe_parse(struct mt25408 *card, struct mt_qp *qp, struct mt_rwqe *rwqe,
 	for (const u8 *p = raw; p < raw + size && get32(p + 4) != MT_INVALID_LKEY; p += SEGMENT) {
 		struct mt_sge *sge = &rwqe->sge[rwqe->num_sge++];
 
-		*sge = (struct mt_sge){ .len = get32(p), .lkey = get32(p + 4), .addr = get64(p + 8) };
+		*sge = (struct mt_sge){
+			.len = get32(p), .lkey = get32(p + 4), .addr = get64(p + 8),
+		};
 		rwqe->length += sge->len;
 		if (!sge->len && qp) {
 			mt_qp_blame(qp, RULE_SCATTER,

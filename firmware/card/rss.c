@@ -53,8 +53,10 @@ u32 mt_rss_choose(const struct mt_qp *qp, const u8 *frame, size_t len, u32 *hash
 	size_t header = frame_header_len(frame, len);
 	struct mt_ip ip = mt_ip_parse(frame + header, frame_is_ip(frame, len) ? len - header : 0);
 	const u8 *c = qp->context;
-	bool tcp = ip.protocol == IPPROTO_TCP && get_field(c, ip.v6 ? RSS_F_TCP_IPV6 : RSS_F_TCP_IPV4);
-	bool udp = ip.protocol == IPPROTO_UDP && get_field(c, ip.v6 ? RSS_F_UDP_IPV6 : RSS_F_UDP_IPV4);
+	bool tcp = ip.protocol == IPPROTO_TCP &&
+		   get_field(c, ip.v6 ? RSS_F_TCP_IPV6 : RSS_F_TCP_IPV4);
+	bool udp = ip.protocol == IPPROTO_UDP &&
+		   get_field(c, ip.v6 ? RSS_F_UDP_IPV6 : RSS_F_UDP_IPV4);
 	size_t size = ip.address_len;
 	u8 tuple[36];
 
