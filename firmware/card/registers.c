@@ -9,8 +9,14 @@
 
 #define HARDWARE_ID	0x0190
 
-/* A guest's one-second sleep can be a little short on the host's clock. */
-#define RESET_TIME	(980 * MSEC)
+/*
+ * A guest's one-second sleep is a little short on the card's clock. On a busy
+ * host, where its tick count lags and then leaps, it can be half that or less.
+ */
+static u64 reset_time(const struct mt_core *core)
+{
+	return (core->options.real_time ? 980 : 50) * MSEC;
+}
 
 bool mt_awake(struct mt25408 *card, const char *access, u32 offset)
 {
@@ -28,7 +34,7 @@ bool mt_awake(struct mt25408 *card, const char *access, u32 offset)
 	}
 	mt_violation(card, RULE_RESET_WAIT,
 		     "%s at 0x%x only %u ms after reset; touch nothing for one second", access,
-		     offset, (unsigned int)((now + RESET_TIME - core->ready_at) / MSEC));
+		     offset, (unsigned int)((now + reset_time(core) - core->ready_at) / MSEC));
 	return false;
 }
 
@@ -102,7 +108,7 @@ static void reset_written(struct mt25408 *card, u32 value)
 	core->needs_reset = false;
 	core->owner_taken &= core->options.sticky_owner;
 	core->pci.restoring = true;
-	core->ready_at = mt_now(card) + RESET_TIME;
+	core->ready_at = mt_now(card) + reset_time(core);
 	if (mt_fault_strikes(core, &core->faults.failed_resets))
 		mt_fatal(card);
 }

@@ -37,10 +37,12 @@ def test_a_boot_rom_resets_with_its_own_value_and_no_locks(cold):
 
 
 @pytest.mark.parametrize("touch", [lambda c: c.config(0), lambda c: c.register(HCR + 24)])
-def test_access_in_the_second_after_reset(cold, touch):
+@pytest.mark.parametrize("timing, wait", [("real", 900), ("instant", 10)])
+def test_access_in_the_second_after_reset(card, touch, timing, wait):
+    cold = card(f"timing={timing}")
     cold.hit_reset()
-    cold.sleep(900)
-    with cold.breaks(102, "900 ms"):
+    cold.sleep(wait)
+    with cold.breaks(102, f"{wait} ms"):
         assert touch(cold) == 0xffffffff
 
 
