@@ -92,6 +92,8 @@ struct mt_port {
 
 	bool configured;		/* SET_PORT has named the type */
 	bool refused;			/* the last SET_PORT asked for too many VLs */
+	bool could_link;		/* all that the link may still need is to train */
+	struct mt_timer training;
 	bool announced;			/* the host knows the port as open */
 	u8 supported;			/* a bit for each type, as in QUERY_PORT */
 	GQueue stalled;			/* numbers of the QPs that wait for the wire */

@@ -71,7 +71,7 @@ struct mt_costs {
 	u64 mmio_reads, mmio_writes, config_reads, config_writes;
 	u64 send_doorbells, blueflames, cq_doorbells, eq_doorbells;
 	u64 interrupts, eqes, cqes, send_wqes, recv_wqes;
-	u64 resets, link_losses, peak_mapped_bytes;
+	u64 resets, link_losses, senses_with_link, peak_mapped_bytes;
 };
 
 /* Each is a number, so that one table can set them all; 0 is off. */
@@ -79,6 +79,7 @@ struct mt_faults {
 	u64 slow_ms;		/* no command takes less */
 	u64 pace_us;		/* between packets sent */
 	u64 blind_ms;		/* SENSE_PORT finds nothing for so long after RUN_FW */
+	u64 train_ms;		/* a link takes so long to come up */
 	u64 eager_us;		/* how often send queues are run unasked */
 	u64 lost_interrupts, lost_doorbells, failed_sends, failed_resets;
 	u64 semaphore, owned, all_ones, dead_msix, hold_sends, fatal_overrun;

@@ -11,6 +11,7 @@ static const struct {
 	{ "slow", offsetof(struct mt_faults, slow_ms) },
 	{ "pace", offsetof(struct mt_faults, pace_us) },
 	{ "blind", offsetof(struct mt_faults, blind_ms) },
+	{ "train", offsetof(struct mt_faults, train_ms) },
 	{ "eager", offsetof(struct mt_faults, eager_us) },
 	{ "lose-interrupts", offsetof(struct mt_faults, lost_interrupts) },
 	{ "lose-doorbells", offsetof(struct mt_faults, lost_doorbells) },

@@ -115,6 +115,9 @@ void mt_buffer_free(struct mt25408 *card, struct mt_buffer *buffer)
 
 	if (!buffer->page)
 		return;
+	if (card->running)
+		mt_dma_read(card, buffer->page[0] + buffer->offset, &entry, sizeof(entry),
+			    "a ring that the chip has yet to give back");
 	if (card->running && read_entry(card, buffer->mtt, 0, &entry) &&
 	    entry != (buffer->page[0] | MTT_PRESENT))
 		mt_violation(card, RULE_MTT,

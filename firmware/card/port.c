@@ -37,9 +37,28 @@ static enum mt25408_link facing(const struct mt_port *port)
 	return port->card->core->faults.link_down & port->num ? MT25408_LINK_NONE : port->peer;
 }
 
+static void training_ended(struct mt25408 *card, struct mt_timer *timer)
+{
+	mt_port_update(container_of(timer, struct mt_port, training));
+}
+
+static bool train(struct mt_port *port)
+{
+	u64 time = port->card->core->faults.train_ms * MSEC;
+	bool could = port->could_link;
+
+	port->could_link = port->open && facing(port) == port->type;
+	port->training.fn = training_ended;
+	if (!port->could_link || !time)
+		mt_timer_cancel(port->card, &port->training);
+	else if (!could)
+		mt_timer_arm(port->card, &port->training, time);
+	return port->could_link && !port->training.place;
+}
+
 void mt_port_update(struct mt_port *port)
 {
-	bool link = port->open && facing(port) == port->type, changed = link != port->link;
+	bool link = train(port), changed = link != port->link;
 	struct mt25408 *card = port->card;
 
 	if (port->announced != port->open) {
@@ -124,6 +143,7 @@ u8 cmd_sense_port(struct mt25408 *card, struct mt_command *cmd)
 	if (!(card->fw->flags & CAP_MIXED_PORTS) || port->supported != 3)
 		return mt_refuse(card, cmd, RULE_CAPABILITY, ST_BAD_OPCODE,
 				 "sensing needs the mixed-ports bit, and a port of both types");
+	core->costs.senses_with_link += port->link;
 	if (mt_now(card) - core->fw_started >= core->faults.blind_ms * MSEC)
 		cmd->result = facing(port);
 	return ST_OK;

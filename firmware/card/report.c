@@ -103,6 +103,7 @@ void mt_report_costs(struct mt25408 *card, GString *json)
 	json_number(json, "recv_wqes", costs->recv_wqes);
 	json_number(json, "resets", costs->resets);
 	json_number(json, "link_losses", costs->link_losses);
+	json_number(json, "senses_with_link", costs->senses_with_link);
 	json_number(json, "mapped_bytes", mt_mapped_bytes(card));
 	json_number(json, "peak_mapped_bytes", costs->peak_mapped_bytes);
 	json_number(json, "now_ns", mt_now(card));

@@ -159,6 +159,11 @@ void mt_rq_fail(struct mt_qp *qp)
 
 void mt_rq_forget(struct mt_qp *qp)
 {
+	u32 record;
+
+	if (qp->card->running && mt_rq_is_real(qp))
+		mt_dma_read(qp->card, qp->record, &record, sizeof(record),
+			    "the doorbell record of a QP that is not yet in RESET");
 	if (qp->rq.flushing.data)
 		g_queue_unlink(&qp->card->core->failed_qps, &qp->rq.flushing);
 }

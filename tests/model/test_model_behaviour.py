@@ -198,6 +198,15 @@ def test_sensing_before_init_hca(cold, kind):
     assert cold.do("SENSE_PORT", 0, 2) == kind
 
 
+def test_link_event_follows_training(hca):
+    hca.control("fault train 500")
+    hca.open_ethernet()
+    hca.sleep(499)
+    assert hca.eq.poll() == []
+    hca.sleep(2)
+    assert [(event[1], event[3], event[12] >> 4) for event in hca.eq.poll()] == [(9, 4, 1)]
+
+
 @pytest.mark.parametrize("keep", [False, True])
 def test_tags_are_stripped_unless_asked(hca, keep):
     hca.open_ethernet()

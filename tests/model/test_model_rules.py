@@ -117,6 +117,13 @@ def test_buffer_not_mapped(eth):
         eth.send(data)
 
 
+@pytest.mark.parametrize("part", ["address", "record"])
+def test_queue_freed_before_its_reset(eth, part):
+    eth.driver.unmap(getattr(eth, part))
+    with eth.driver.breaks(108):
+        eth.driver.command("TO_RESET", 0, eth.number, op=2)
+
+
 def test_wrong_interrupt_pin(hca):
     with hca.breaks(109):
         hca.set_register(0xf0058, 1)
