@@ -8,7 +8,7 @@
 #define HEADER_GUIDS		0x34
 #define HEADER_END		0x38
 #define FAILSAFE		0x08
-#define CHIP_REVISION		0xb0
+#define CHIP_REVISION		0xb0u
 #define CHIP_ID			0x190
 
 #define SECTION_HEADER		16
@@ -159,8 +159,8 @@ static void append_rom(GByteArray *out, const struct fs2_image *image)
 	const u16 *version = image->rom_version;
 	u32 signature[] = {
 		htole32(0x10 << 16 | version[0]),
-		htole32(version[1] << 16 | version[2]),
-		htole32(image->device_id << 16 | 0xff),
+		htole32((u32)version[1] << 16 | version[2]),
+		htole32((u32)image->device_id << 16 | 0xff),
 	};
 	u32 body = begin_section(out, SECTION_ROM);
 	u8 *rom = append_zeros(out, ROM_SIZE);
