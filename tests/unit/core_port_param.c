@@ -35,7 +35,7 @@ static void bad_text_is_refused(struct kunit *test)
 {
 	static const char *const texts[] = {
 		"ib,eth", "1,2", "ethernet", "ib/", "/ib", "ib/eth/ib", ",ib", "=ib",
-		"0a:00=ib", "0a:00.0x=ib", "0a:20.0=ib", "0a:00.0=", "0b:00.0=fc",
+		"0a:00=ib", "0a:00.0z=ib", "0a:20.0=ib", "0a:00.0=", "0b:00.0=fc",
 		"00000000000000000000:0a:00.0=ib",
 	};
 	enum cx2_port_type types[CX2_MAX_PORTS];
