@@ -65,6 +65,7 @@ def _lab_options() -> argparse.ArgumentParser:
         metavar="MIB")
     add("--iommu", action="store_true", help="translate all DMA, strictly")
     add("--icount", action="store_true", help="clocks count instructions")
+    add("--parallel", action="store_true", help="a host thread for each CPU")
     add("--kvm", action="store_true", help="instead of software emulation")
     add("--qemu-args", type=shlex.split, default=[], metavar="ARGS")
 
@@ -124,7 +125,7 @@ def _blades(args: argparse.Namespace) -> list[BladeSpec]:
                   for fabric in sorted(set(args.cards)))
     return [BladeSpec(driver, args.module_args, cards, args.kernel, args.cpus,
                       args.memory, args.iommu, args.icount, args.kvm,
-                      args.kernel_args, tuple(args.qemu_args))
+                      args.kernel_args, tuple(args.qemu_args), args.parallel)
             for driver in drivers]
 
 

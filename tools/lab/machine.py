@@ -13,8 +13,9 @@ FIRST_GUID = 0x0002c90300a00000
 # The root ports' device numbers, which fix the order of the cards' buses.
 FIRST_ROOT_PORT = 0x10
 
+# With random addresses, QEMU would translate every program anew each time that it starts.
 KERNEL_ARGS = """
-    console=ttyS0 loglevel=5 oops=panic nokaslr mitigations=off nowatchdog
+    console=ttyS0 loglevel=5 oops=panic nokaslr norandmaps mitigations=off nowatchdog
     no_timer_check tsc=reliable cryptomgr.notests init_on_alloc=0 audit=0
     rcupdate.rcu_cpu_stall_timeout=120 sysctl.kernel.hung_task_timeout_secs=240
     pcie_ports=native log_buf_len=1M printk.devkmsg=on
@@ -52,7 +53,8 @@ def card_device(folder: Path, slot: int, card: CardSpec) -> str:
 
 def hardware(folder: Path, slot: int, spec: BladeSpec) -> list[str]:
     """Return QEMU and the arguments for a blade with nothing to boot."""
-    accelerator = "kvm,kernel-irqchip=split" if spec.kvm else "tcg"
+    accelerator = ("kvm,kernel-irqchip=split" if spec.kvm else
+                   "tcg,thread=multi" if spec.parallel else "tcg,thread=single")
     argv = [str(qemu.program()), "-nodefaults", "-display", "none",
             "-L", "/usr/share/seabios", "-L", "/usr/share/qemu",
             "-machine", "q35,sata=off,smbus=off,i8042=off",

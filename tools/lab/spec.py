@@ -42,3 +42,6 @@ class BladeSpec:
     kernel_args: str = ""
     # "{dir}" in an argument stands for the lab's folder of sockets.
     qemu_args: tuple[str, ...] = ()
+    # A host thread for each CPU, where they otherwise take turns on one. It finds
+    # more races, but on a busy host the CPUs spin while they wait for each other.
+    parallel: bool = False
