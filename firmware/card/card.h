@@ -59,7 +59,6 @@ struct mt_firmware {
 	u16 counters;
 	u16 aux_pages;		/* the fixed part of the auxiliary area */
 	bool comm_channel;
-	bool quiet_init;	/* an InfiniBand link reaches INIT with no event */
 	u16 run_fw_ms, init_hca_ms;
 };
 

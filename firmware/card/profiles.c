@@ -20,13 +20,13 @@ static const struct mt_firmware releases[] = {
 		.name = "2.6.900", .major = 2, .minor = 6, .subminor = 900,
 		.flags = 0x423683ef, .clear_offset = 0xf0058,
 		.log_eqs = 9, .reserved_eqs = 4, .reserved_uars = 1, .log_pds = 23,
-		.aux_pages = 10, .quiet_init = true, .run_fw_ms = 637, .init_hca_ms = 510,
+		.aux_pages = 10, .run_fw_ms = 637, .init_hca_ms = 510,
 	}, {
 		/* No log of it is known: 2.6, with the mixed ports that Dell's manual promises. */
 		.name = "2.7.710", .major = 2, .minor = 7, .subminor = 710,
 		.flags = 0x423683ef | CAP_MIXED_PORTS, .clear_offset = 0xf0058,
 		.log_eqs = 9, .reserved_eqs = 4, .reserved_uars = 1, .log_pds = 23,
-		.aux_pages = 10, .quiet_init = true, .run_fw_ms = 637, .init_hca_ms = 510,
+		.aux_pages = 10, .run_fw_ms = 637, .init_hca_ms = 510,
 	}, {
 		.name = "2.8.0", .major = 2, .minor = 8,
 		.flags = 0x00010741423693ef, .clear_bar = 2, .clear_offset = 0x1000,

@@ -180,7 +180,7 @@ def test_datagram_lands_after_forty_bytes(hca):
     assert hca.read(buffer + 40, 4) == b"data"
 
 
-def test_old_firmware_reaches_init_silently(card):
+def test_link_reaches_init_silently(card):
     driver = card("fw=2.7").start()
     driver.plug(1, IB)
     assert driver.set_infiniband() == 0
