@@ -311,13 +311,17 @@ static void config_write(PCIDevice *pci, uint32_t offset, uint32_t value, int si
 }
 
 /* The card has no AER capability, so it is the port above that reports an error. */
-static bool inject_aer(PCIDevice *port, const char *flags, const char *error)
+static bool inject_aer(PCIDevice *port, const char *error)
 {
-	char *command = g_strdup_printf("pcie_aer_inject_error %s %s %s", flags,
-					DEVICE(port)->id ?: "", error);
+	uint8_t *link = port->config + port->exp.exp_cap + PCI_EXP_LNKCAP;
+	uint32_t capabilities = pci_get_long(link);
+	char *command = g_strdup_printf("pcie_aer_inject_error %s %s", DEVICE(port)->id ?: "",
+					error);
 	char *output = qmp_human_monitor_command(command, false, 0, NULL);
 	bool done = output && g_str_has_prefix(output, "OK");
 
+	/* QEMU 7.2 writes a dword to the device status word, and so narrows the link. */
+	pci_set_long(link, capabilities);
 	g_free(output);
 	g_free(command);
 	return done;
@@ -327,7 +331,11 @@ static bool inject_aer(PCIDevice *port, const char *flags, const char *error)
 static bool set_presence(struct device *dev, PCIDevice *port, bool present)
 {
 	uint8_t *express = port->config + port->exp.exp_cap;
+	uint16_t indicator = pci_get_word(express + PCI_EXP_SLTCTL) & PCI_EXP_SLTCTL_PIC;
 
+	/* QEMU would delete a card that is there when the guest finishes turning the slot off. */
+	if (present && indicator != PCI_EXP_SLTCTL_PWR_IND_OFF)
+		return false;
 	dev->pulled = !present;
 	dev->ops->reset(dev->card);
 	pci_set_word_by_mask(express + PCI_EXP_LNKSTA, PCI_EXP_LNKSTA_DLLLA, present);
@@ -343,18 +351,16 @@ static char *control_run(struct device *dev, const char *line)
 	PCIDevice *port = pci_bridge_get_device(pci_get_bus(&dev->pci));
 	bool done;
 
-	if (!strcmp(line, "aer correctable"))
-		done = port && inject_aer(port, "-c", "BAD_TLP");
-	else if (!strcmp(line, "aer nonfatal"))
-		done = port && inject_aer(port, "", "COMP_TIME");
+	if (!strcmp(line, "aer nonfatal"))
+		done = port && inject_aer(port, "COMP_TIME");
 	else if (!strcmp(line, "aer fatal"))
-		done = port && inject_aer(port, "", "MALF_TLP");
+		done = port && inject_aer(port, "MALF_TLP");
 	else if (!strcmp(line, "unplug") || !strcmp(line, "plug"))
 		done = port && set_presence(dev, port, line[0] == 'p');
 	else
 		return dev->ops->control(dev->card, line);
 	return strdup(done ? "{\"ok\":true}" :
-		      "{\"error\":\"the card is not below a PCIe port that can report this\"}");
+		      "{\"error\":\"this needs a PCIe port above, and plug needs its slot off\"}");
 }
 
 static void control_read(void *opaque)
