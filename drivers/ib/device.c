@@ -104,7 +104,7 @@ static int start_ports(struct cx2_ib_dev *dev)
 	struct cx2_ib_port *port;
 	int err;
 
-	cx2_ib_for_each_port(port, dev) {
+	for (port = dev->ports; port < cx2_ib_ports_end(dev); port++) {
 		if (port->is_eth)
 			continue;
 		err = cx2_ib_traps_start(port);
@@ -123,7 +123,7 @@ static void stop_ports(struct cx2_ib_dev *dev)
 	struct cx2_ib_port *port;
 
 	cx2_ib_roce_stop(dev);
-	cx2_ib_for_each_port(port, dev) {
+	for (port = dev->ports; port < cx2_ib_ports_end(dev); port++) {
 		set_bit(CX2_IB_PORT_SILENT, &port->flags);
 		if (port->is_eth)
 			continue;
@@ -138,7 +138,7 @@ static void free_device(struct cx2_ib_dev *dev)
 {
 	struct cx2_ib_port *port;
 
-	cx2_ib_for_each_port(port, dev)
+	for (port = dev->ports; port < cx2_ib_ports_end(dev); port++)
 		cx2_ib_port_cleanup(port);
 	ib_dealloc_device(&dev->ibdev);
 }

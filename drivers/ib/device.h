@@ -112,8 +112,10 @@ static inline struct cx2_ib_port *cx2_ib_port(struct ib_device *ibdev, u32 num)
 	return &to_cx2_ib(ibdev)->ports[num - 1];
 }
 
-#define cx2_ib_for_each_port(port, dev) \
-	for ((port) = (dev)->ports; (port) < (dev)->ports + (dev)->ibdev.phys_port_cnt; (port)++)
+static inline struct cx2_ib_port *cx2_ib_ports_end(struct cx2_ib_dev *dev)
+{
+	return dev->ports + dev->ibdev.phys_port_cnt;
+}
 
 /* Each file offers the verbs of its own object. */
 extern const struct ib_device_ops cx2_ib_ah_ops;

@@ -122,15 +122,14 @@ static __always_inline void set_sender(const struct cx2_ib_qp *qp, const struct 
 	wc->src_qp = FIELD_GET(CX2_CQE_SOURCE_QPN, source);
 	wc->dlid_path_bits = FIELD_GET(CX2_CQE_PATH_BITS, source);
 	wc->pkey_index = be32_get_bits(cqe->pkey_index, CX2_CQE_PKEY_INDEX);
-	if (source & CX2_CQE_HAS_GRH)
-		wc->wc_flags |= IB_WC_GRH;
+	wc->wc_flags |= source & CX2_CQE_HAS_GRH ? IB_WC_GRH : 0;
 	if (unlikely(qp->is_eth)) {
 		set_ethernet_sender(cqe, wc);
 		return;
 	}
 
 	wc->slid = be16_to_cpu(cqe->slid);
-	wc->sl = be16_get_bits(cqe->sl_vid, CX2_CQE_SL);
+	wc->sl = be16_to_cpu(cqe->sl_vid) >> __bf_shf(CX2_CQE_SL);
 	if (checksum_is_good(cqe))
 		wc->wc_flags |= IB_WC_IP_CSUM_OK;
 }

@@ -224,9 +224,10 @@ static int cx2_ib_get_port_immutable(struct ib_device *ibdev, u32 num,
 /* Runs once ib_core's caches exist, and before any client opens a port. */
 static int cx2_ib_enable_events(struct ib_device *ibdev)
 {
+	struct cx2_ib_dev *dev = to_cx2_ib(ibdev);
 	struct cx2_ib_port *port;
 
-	cx2_ib_for_each_port(port, to_cx2_ib(ibdev))
+	for (port = dev->ports; port < cx2_ib_ports_end(dev); port++)
 		clear_bit(CX2_IB_PORT_SILENT, &port->flags);
 	return 0;
 }

@@ -31,7 +31,6 @@ struct cx2_ib_qp {
 		__be32 owner;		/* the owner bit of this lap */
 		__be32 signal;		/* set if every WQE is to complete */
 		u32 spare;
-		u32 unstamped;		/* WQEs in the ring that wiped a stamp */
 	} send;
 	struct cx2_qp hw;
 

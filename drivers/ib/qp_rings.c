@@ -103,7 +103,7 @@ static int size_kernel_sq(struct cx2_ib_qp *qp, struct ib_qp_cap *cap)
 
 	if (cap->max_send_wr > limits->max_qp_wr || cap->max_send_sge > limits->max_send_sge)
 		return -EINVAL;
-	size = overhead + cap->max_send_sge * CX2_WQE_UNIT;
+	size = overhead + max(cap->max_send_sge, 1U) * CX2_WQE_UNIT;
 	if (size > caps->max_send_wqe_size)
 		return -EINVAL;
 

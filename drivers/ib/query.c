@@ -36,7 +36,7 @@ static bool has_port(struct cx2_ib_dev *dev, bool is_eth)
 {
 	struct cx2_ib_port *port;
 
-	cx2_ib_for_each_port(port, dev)
+	for (port = dev->ports; port < cx2_ib_ports_end(dev); port++)
 		if (port->is_eth == is_eth)
 			return true;
 	return false;

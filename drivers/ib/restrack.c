@@ -67,7 +67,7 @@ static int fill_cq(struct sk_buff *msg, struct ib_cq *ibcq)
 	return put_details(msg, details, ARRAY_SIZE(details));
 }
 
-static int fill_srq(struct sk_buff *msg, struct ib_srq *ibsrq)
+static int __maybe_unused fill_srq(struct sk_buff *msg, struct ib_srq *ibsrq)
 {
 	const struct cx2_ib_srq *srq = to_cx2_srq(ibsrq);
 	const struct detail details[] = {
@@ -109,7 +109,7 @@ static int fill_cq_raw(struct sk_buff *msg, struct ib_cq *ibcq)
 	       nla_put(msg, RDMA_NLDEV_ATTR_RES_RAW, sizeof(cqc), &cqc);
 }
 
-static int fill_srq_raw(struct sk_buff *msg, struct ib_srq *ibsrq)
+static int __maybe_unused fill_srq_raw(struct sk_buff *msg, struct ib_srq *ibsrq)
 {
 	struct cx2_srqc srqc;
 
@@ -132,6 +132,8 @@ const struct ib_device_ops cx2_ib_restrack_ops = {
 	.fill_res_mr_entry_raw = fill_mr_raw,
 	.fill_res_qp_entry = fill_qp,
 	.fill_res_qp_entry_raw = fill_qp_raw,
+#ifdef HAVE_SRQ_RESTRACK
 	.fill_res_srq_entry = fill_srq,
 	.fill_res_srq_entry_raw = fill_srq_raw,
+#endif
 };

@@ -65,7 +65,7 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *in
 	struct cx2_ib_port *port;
 	bool active;
 
-	cx2_ib_for_each_port(port, dev) {
+	for (port = dev->ports; port < cx2_ib_ports_end(dev); port++) {
 		if (port->netdev != netdev)
 			continue;
 		active = is_active(port);

@@ -235,24 +235,24 @@ static __always_inline void *build(struct cx2_ib_qp *qp, enum transport transpor
 	return wr->opcode == IB_WR_SEND ? cx2_ib_build_mlx(qp, ud_wr(wr), ctrl) : NULL;
 }
 
+static __always_inline void stamp(void *wqe, u32 from, u32 to)
+{
+	for (; from < to; from += CX2_WQE_BLOCK)
+		*(__be32 *)(wqe + from) = cpu_to_be32(CX2_WQE_STAMP);
+}
+
 /*
- * Stamps the slot that WQE @head brings within the prefetcher's reach. Only a
- * WQE that outgrew its first block wiped any stamp.
+ * Stamps the slot that WQE @head brings within the prefetcher's reach, as far
+ * as its last user wrote. Nearly every WQE fits in its first @usual bytes.
  */
-static __always_inline void stamp_ahead(struct cx2_ib_qp *qp, u32 head)
+static __always_inline void stamp_ahead(struct cx2_ib_qp *qp, u32 head, u32 usual)
 {
 	struct cx2_wqe_ctrl *old = cx2_ib_ring_wqe(&qp->sq, head + qp->send.spare);
-	u32 len = (be32_to_cpu(old->vlan_size) & CX2_WQE_UNITS) * CX2_WQE_UNIT;
-	u32 offset = CX2_WQE_BLOCK;
+	u8 size = be32_to_cpu(old->vlan_size);
 
-	if (len <= CX2_WQE_BLOCK)
-		return;
-
-	qp->send.unstamped--;
-	do {
-		*(__be32 *)((void *)old + offset) = cpu_to_be32(CX2_WQE_STAMP);
-		offset += CX2_WQE_BLOCK;
-	} while (offset < len);
+	if (unlikely(size > usual / CX2_WQE_UNIT))
+		stamp(old, usual, (size & CX2_WQE_UNITS) * CX2_WQE_UNIT);
+	stamp(old, CX2_WQE_BLOCK, usual);
 }
 
 /* Returns 0, or why @wr could not become the next WQE. */
@@ -277,12 +277,10 @@ static __always_inline int write_wqe(struct cx2_ib_qp *qp, const struct ib_send_
 	if (unlikely(!end))
 		return -EINVAL;
 
-	if (qp->send.unstamped)
-		stamp_ahead(qp, head);
+	/* A datagram's address alone fills the first block. */
+	stamp_ahead(qp, head, transport == DATAGRAM ? 2 * CX2_WQE_BLOCK : CX2_WQE_BLOCK);
 
 	size = (size_t)(end - (void *)ctrl) / CX2_WQE_UNIT;
-	if (size > CX2_WQE_BLOCK / CX2_WQE_UNIT)
-		qp->send.unstamped++;
 	if (unlikely(wr->send_flags & IB_SEND_FENCE))
 		size |= CX2_WQE_FENCE;
 	ctrl->vlan_size = cpu_to_be32(size) | (transport == MLX ? qp->mlx.prio : 0);
@@ -372,16 +370,14 @@ int cx2_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 void cx2_ib_reset_send_ring(struct cx2_ib_qp *qp)
 {
 	struct cx2_ib_ring *sq = &qp->sq;
-	u32 i, offset;
+	u32 i;
 
 	for (i = 0; i < sq->entries; i++) {
 		struct cx2_wqe_ctrl *ctrl = cx2_ib_ring_wqe(sq, i);
 
 		ctrl->owner_opcode = cpu_to_be32(CX2_WQE_OWNER);
 		ctrl->vlan_size = 0;
-		for (offset = CX2_WQE_BLOCK; offset < sq->stride; offset += CX2_WQE_BLOCK)
-			*(__be32 *)((void *)ctrl + offset) = cpu_to_be32(CX2_WQE_STAMP);
+		stamp(ctrl, CX2_WQE_BLOCK, sq->stride);
 	}
 	qp->send.owner = 0;
-	qp->send.unstamped = 0;
 }
