@@ -115,5 +115,6 @@ int cx2_devlink_info(struct devlink *devlink, struct devlink_info_req *req,
 {
 	struct cx2_dev *dev = devlink_priv(devlink);
 
-	return put_board(dev, req) ?: put_running(dev, req) ?: put_stored(dev, req);
+	return cx2_devlink_name_put(req) ?: put_board(dev, req) ?:
+	       put_running(dev, req) ?: put_stored(dev, req);
 }
