@@ -23,6 +23,7 @@ INSTALLED_FILES := \
 	644:$(PACKAGING)/modprobe.conf:/lib/modprobe.d/mlx-cx2.conf \
 	644:$(PACKAGING)/udev.rules:/lib/udev/rules.d/75-mlx-cx2.rules \
 	755:$(PACKAGING)/initramfs-hook:/usr/share/initramfs-tools/hooks/mlx-cx2 \
+	755:$(PACKAGING)/headers-hook:/etc/kernel/header_postinst.d/mlx-cx2 \
 	644:$(PACKAGING)/dracut.conf:/usr/lib/dracut/dracut.conf.d/50-mlx-cx2.conf
 INSTALLED_TARGETS := $(foreach file,$(INSTALLED_FILES),$(lastword $(subst :, ,$(file))))
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Live rates and errors. This can run for days, so it frees what it takes. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "watch.h"
 
@@ -101,15 +102,18 @@ static void print_change(const struct sample *before, const struct sample *now)
 	json_decref(line);
 }
 
-/* A port that changed its type or name has other counters. */
+/* A running card's port that changed its type or name has other counters. */
 static void follow(struct sample *sample)
 {
 	struct card_port *port = sample->port;
 	g_autofree char *name = format("mlx4_port%d", port->number);
 	g_autofree char *setting = attribute(port->card->folder, name);
+	g_autofree char *rdma = format("%s/infiniband", port->card->folder);
+	const char *folder = is(port->type, "ib") ? port->rdma_folder : port->netdev_folder;
 	struct card *card;
 
-	if (!setting || (strstr(setting, port->type) && sample->errors >= 0))
+	if (!setting || access(rdma, F_OK) ||
+	    (strstr(setting, port->type) && folder && !access(folder, F_OK)))
 		return;
 	card = find_card(port->card->address);
 	if (card && card->port_count >= port->number)
