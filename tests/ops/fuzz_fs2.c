@@ -10,8 +10,6 @@
 #define FLASH_SIZE	0x200000
 #define CHIP		0xb00190
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 /* A flash that begins with @content, and is erased after it. */
 struct flash {
 	struct cx2_fs2_medium medium, content;
@@ -69,7 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct cx2_fs2_medium good;
 
 	if (!good.bytes) {
-		assert(g_file_get_contents(getenv("GOOD_IMAGE"), (char **)&good.bytes, &size, NULL));
+		g_file_get_contents(getenv("GOOD_IMAGE"), (char **)&good.bytes, &size, NULL);
+		assert(good.bytes);
 		good.size = size;
 	}
 	update(input, good);

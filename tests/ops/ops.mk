@@ -2,7 +2,8 @@
 # The fuzzers of the firmware image and VPD parsers.
 
 OPS_FUZZER = clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-	$(CX2CTL_CFLAGS) -o $@ $(filter %.c,$^) $(shell pkg-config --libs glib-2.0)
+	$(CX2CTL_CFLAGS) -Wno-missing-prototypes \
+	-o $@ $(filter %.c,$^) $(shell pkg-config --libs glib-2.0)
 
 build/fuzz-fs2: tests/ops/fuzz_fs2.c $(wildcard drivers/core/fs2*.[ch]) tools/cx2ctl/card/kernel.h
 	@mkdir -p $(@D)

@@ -109,7 +109,7 @@ struct card *find_card(const char *name)
 	for (struct card **card = all_cards(); *card; card++) {
 		if (is((*card)->address, address) || is((*card)->rdma, name))
 			return *card;
-		for_each_port(port, *card)
+		for (struct card_port *port = (*card)->ports; port->card; port++)
 			if (is(port->netdev, name))
 				return *card;
 	}

@@ -35,12 +35,8 @@ struct card {
 	const char *driver;
 	const char *rdma, *rdma_folder;
 	int port_count;
-	struct card_port ports[MAX_PORTS];
+	struct card_port ports[MAX_PORTS + 1];	/* ends with one of no card */
 };
-
-#define for_each_port(port, card) \
-	for (struct card_port *port = (card)->ports; \
-	     port < (card)->ports + (card)->port_count; port++)
 
 /* Both end with NULL. A @name of NULL means all cards; dies if there is none. */
 struct card **all_cards(void);

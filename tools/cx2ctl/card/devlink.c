@@ -93,7 +93,7 @@ static int on_data(const struct nlmsghdr *reply, void *data)
 	return MNL_CB_OK;
 }
 
-/* An acknowledgement and the end of a dump both begin with an error number. */
+/* An acknowledgment and the end of a dump both begin with an error number. */
 static int on_end(const struct nlmsghdr *reply, void *data)
 {
 	size_t size = reply->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr);

@@ -9,6 +9,7 @@
 
 /* The largest of the distributions' defaults. */
 #define LOW_MEMLOCK	(64 << 20)
+#define DKMS_KEY	"/var/lib/dkms/mok.pub"
 #define FULL_WIDTH	8
 #define FULL_SPEED	5.0
 
@@ -44,10 +45,12 @@ static bool is_installed(void)
 static const char *how_to_load(const struct card *card)
 {
 	if (!is_installed())
-		return "install " OUR_DRIVER " for the running kernel ('dkms status' shows whether it was built; it needs the kernel's headers), then run 'cx2ctl take-over'";
+		return format("install mlx_cx2 for the running kernel ('dkms status' shows whether it was built; it needs the kernel's headers), then run 'cx2ctl take-over %s'",
+			      card->address);
 	if (!is_loaded(OUR_DRIVER) &&
 	    is(attribute("/sys/module/module/parameters", "sig_enforce"), "Y"))
-		return "this kernel loads only signed modules: enrol DKMS's key with 'mokutil --import /var/lib/dkms/mok.pub', and reboot";
+		return format("this kernel loads only signed modules: enrol DKMS's key with 'mokutil --import %s', and reboot",
+			      DKMS_KEY);
 	return format("run 'cx2ctl take-over %s'%s", card->address,
 		      card->driver ? ", which drops the card's links for some seconds" : "");
 }
@@ -78,7 +81,7 @@ static void check_pcie(const struct card *card)
 		     g_ascii_strtod(attribute(card->folder, "current_link_speed"), NULL) <
 		     FULL_SPEED))
 		report(PROBLEM, "narrow-pcie", card->address,
-		       format("the PCIe link is %s, below x8 at 5 GT/s, and limits bandwidth", link),
+		       format("the PCIe link is %s, below x8 at 5 GT/s", link),
 		       "reseat the card, and check that its slot offers x8 and that the BIOS allows PCIe 2.0");
 }
 
@@ -88,7 +91,7 @@ static void check_firmware(const struct card *card)
 
 	if (info.stored && info.running && !is(info.stored, info.running))
 		report(NOTE, "pending-firmware", card->address,
-		       format("firmware %s is stored, but %s still runs", info.stored, info.running),
+		       format("firmware %s is stored, but %s runs", info.stored, info.running),
 		       format("reboot, or run 'devlink dev reload pci/%s'", card->address));
 }
 
@@ -125,7 +128,7 @@ static void check_link(const struct card_port *port, const char *subject, const 
 		break;
 	case LINK_DOWN:
 		report(NOTE, "no-link", subject,
-		       is(sensed, "unknown") ? "no link, and the driver cannot tell the switch's type" :
+		       is(sensed, "unknown") ? "no link, and the switch's type is unknown" :
 					       "no link",
 		       format("if the port is meant to be used, check that bay B%d or C%d holds a running %s switch; an M3601Q connects only one port of a card",
 			      port->number, port->number,
@@ -149,7 +152,7 @@ static void check_ports(struct card *card)
 {
 	const char *sensed[MAX_PORTS] = {};
 
-	for_each_port(port, card) {
+	for (struct card_port *port = card->ports; port->card; port++) {
 		const char *subject = format("%s port %d", card->address, port->number);
 		const char *peer = port_sensed(port);
 
@@ -195,8 +198,8 @@ static void check_modules(struct card **cards)
 	bool rdma = false, infiniband = false;
 
 	for (; *cards; cards++) {
-		rdma |= (*cards)->rdma != NULL;
-		for_each_port(port, *cards)
+		rdma = rdma || (*cards)->rdma;
+		for (struct card_port *port = (*cards)->ports; port->card; port++)
 			infiniband |= (*cards)->rdma && is(port->type, "ib");
 	}
 	if (rdma && !is_loaded("ib_uverbs"))
@@ -215,7 +218,7 @@ static void check_settings(void)
 
 	if (stock->len && !settings_load()->len)
 		report(NOTE, "unused-settings", "host",
-		       format("the port types set for " STOCK_DRIVER " (%s) do not apply to " OUR_DRIVER,
+		       format("mlx4_core's port types (%s) do not apply to mlx_cx2",
 			      settings_text(stock)),
 		       "run 'cx2ctl port import' if they are still wanted");
 }

@@ -7,7 +7,7 @@
 
 static struct card_port *port_of_interface(const char *name)
 {
-	for_each_port(port, one_card(name))
+	for (struct card_port *port = one_card(name)->ports; port->card; port++)
 		if (is(port->netdev, name))
 			return port;
 	die("'%s' is a card; give a port's number after it", name);

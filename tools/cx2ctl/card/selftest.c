@@ -109,7 +109,7 @@ static void describe_card(struct report *report, json_t *object, struct card *ca
 	add_fact(report, object, "stored", info.stored);
 	add_fact(report, object, "pcie", card_pcie_link(card));
 	add_fact(report, object, "driver", card->driver);
-	for_each_port(port, card)
+	for (struct card_port *port = card->ports; port->card; port++)
 		add_fact(report, object, format("port%d", port->number),
 			 format("%s (wanted %s, sensed %s), %s, %s", port->type, port->wanted,
 				port_sensed(port), link_names[port_link(port)],
@@ -131,7 +131,7 @@ static json_t *test_card(struct report *report, struct card *card)
 
 	add_test(report, "commands", test_commands(card));
 	add_test(report, "interrupts", test_interrupts(card));
-	for_each_port(port, card)
+	for (struct card_port *port = card->ports; port->card; port++)
 		test_port(report, port);
 	return object;
 }

@@ -45,7 +45,7 @@ static void open_device(struct rig *rig, const struct card *card)
 		if (is(ibv_get_device_name(devices[i]), card->rdma))
 			rig->context = made(rig, ibv_open_device(devices[i]), "opening the device");
 	if (!rig->context && !rig->failure)
-		rig->failure = card->rdma ? "libibverbs finds no device: install ibverbs-providers, and load ib_uverbs" :
+		rig->failure = card->rdma ? "ibverbs-providers or ib_uverbs is missing" :
 					    "the card has no RDMA device";
 	if (devices)
 		ibv_free_device_list(devices);

@@ -65,7 +65,7 @@ static json_t *show_card(struct card *card)
 		say("  " OUR_DRIVER " does not have this card; see 'cx2ctl doctor'.");
 	if (card->port_count)
 		say(PORT_ROW, "PORT", "WANTED", "TYPE", "SENSED", "LINK", "RATE", "INTERFACE");
-	for_each_port(port, card)
+	for (struct card_port *port = card->ports; port->card; port++)
 		json_array_append_new(ports, show_port(port));
 	json_object_set_new(object, "ports", ports);
 	return object;

@@ -106,11 +106,11 @@ static void print_change(const struct sample *before, const struct sample *now)
 static void follow(struct sample *sample)
 {
 	struct card_port *port = sample->port;
+	const char *folder = is(port->type, "ib") ? port->rdma_folder : port->netdev_folder;
+	struct card *card;
 	g_autofree char *name = format("mlx4_port%d", port->number);
 	g_autofree char *setting = attribute(port->card->folder, name);
 	g_autofree char *rdma = format("%s/infiniband", port->card->folder);
-	const char *folder = is(port->type, "ib") ? port->rdma_folder : port->netdev_folder;
-	struct card *card;
 
 	if (!setting || access(rdma, F_OK) ||
 	    (strstr(setting, port->type) && folder && !access(folder, F_OK)))
@@ -125,7 +125,7 @@ void watch(struct card **cards, double interval, int count)
 	GArray *samples = g_array_new(FALSE, FALSE, sizeof(struct sample));
 
 	for (; *cards; cards++) {
-		for_each_port(port, *cards) {
+		for (struct card_port *port = (*cards)->ports; port->card; port++) {
 			struct sample first = take_sample(port);
 
 			g_array_append_val(samples, first);
