@@ -119,7 +119,8 @@ void post(struct end *from, struct work work)
 		.wr.rdma = { remote, rkey },
 	};
 
-	if (work.opcode == IBV_WR_ATOMIC_CMP_AND_SWP || work.opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {
+	if (work.opcode == IBV_WR_ATOMIC_CMP_AND_SWP ||
+	    work.opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {
 		wr.wr.atomic.compare_add = work.compare_add;
 		wr.wr.atomic.swap = work.swap;
 		wr.wr.atomic.rkey = rkey;

@@ -24,6 +24,13 @@ def lid_of(blade, route):
     return fields(blade.sh(f"smpquery -D portinfo {route}"))["Lid"]
 
 
+def restart_without_sweeps(lab):
+    lab.stop_opensm()
+    lab.blades[0].run("rm /tmp/opensm-1B1/log")
+    lab.start_opensm(lab.blades[0].port(1), "--sweep 0 -d 2")
+    lab.blades[0].wait_until("grep -qs 'SUBNET UP' /tmp/opensm-1B1/log")
+
+
 def test_the_whole_fabric_is_discovered_and_routed(lab):
     blade = lab.blades[0]
     topology = blade.sh("ibnetdiscover")
@@ -38,8 +45,7 @@ def test_the_whole_fabric_is_discovered_and_routed(lab):
 
 def test_a_trap_makes_opensm_sweep(lab):
     blade = lab.blades[0]
-    lab.start_opensm(blade.port(1), "--sweep 0")
-    blade.wait_until("grep -q 'SUBNET UP' /tmp/opensm-1B1/log")
+    restart_without_sweeps(lab)
     for _ in range(2):
         lab.chassis("link 1B2 down")
         blade.wait_until(f"holds '1: DOWN' {blade.port(2).rdma_sysfs}/state")
@@ -62,3 +68,22 @@ def test_narrow_counters_stick_and_wide_ones_do_not(lab):
     assert int(fields(blade.sh("perfquery -x"))["PortXmitData"]) >= 2**32 + 5
     blade.run("perfquery -R")
     assert int(fields(blade.sh("perfquery"))["PortXmitData"]) < 2**31
+
+
+def test_a_card_traps_when_its_capabilities_change(lab):
+    blade = lab.blades[0]
+    restart_without_sweeps(lab)
+    lid = int(blade.port(2).rdma_attribute("lid"), 16)
+    blade.start("exec sleep inf </dev/infiniband/issm1")
+    blade.wait_until(f"grep -q 'num:144.* LID:{lid} ' /tmp/opensm-1B1/log")
+
+
+def test_an_m_key_keeps_strangers_out(lab):
+    blade = lab.blades[0]
+    lab.stop_opensm()
+    blade.run("ibportstate -D 0,1,17,3 1 mkey 77 mkeyprot 2")
+    assert blade.run("smpquery -t 300 -D nodedesc 0,1,17,3", check=False).status
+    info = fields(blade.sh("smpquery -y 77 -D portinfo 0,1,17,3"))
+    assert int(info["MkeyViolations"]) > 0
+    blade.run("ibportstate -y 77 -D 0,1,17,3 1 mkey 0 mkeyprot 0")
+    lab.start_opensm(blade.port(1))

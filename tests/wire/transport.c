@@ -150,9 +150,9 @@ static void wrong_rkey(void)
 
 static void past_the_end(void)
 {
-	refused((struct work){ IBV_WR_RDMA_WRITE, .length = 2049,
-			       .remote_shift = BUFFER_SIZE - 2048 },
-		IBV_WC_REM_ACCESS_ERR, IBV_EVENT_QP_ACCESS_ERR);
+	struct work work = { IBV_WR_RDMA_WRITE, 0, 2049, .remote_shift = BUFFER_SIZE - 2048 };
+
+	refused(work, IBV_WC_REM_ACCESS_ERR, IBV_EVENT_QP_ACCESS_ERR);
 }
 
 static void region_forbids(void)

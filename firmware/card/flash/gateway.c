@@ -60,7 +60,8 @@ static void check_access(struct mt25408 *card, u32 offset)
 			     offset);
 	else if (card->flash->command & GW_BUSY)
 		mt_violation(card, RULE_FLASH,
-			     "gateway register %#x is used before the busy bit was seen clear", offset);
+			     "gateway register %#x is used before the busy bit was seen clear",
+			     offset);
 }
 
 u32 mt_flash_read(struct mt25408 *card, u32 offset)

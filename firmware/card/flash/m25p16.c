@@ -64,7 +64,8 @@ u8 spi_transfer(struct mt25408 *card, u8 in)
 	memset(chip->page, 0xff, sizeof(chip->page));
 	if (chip->writing && in != READ_STATUS) {
 		mt_violation(card, RULE_FLASH,
-			     "SPI opcode %#x came before the status showed the last write's end", in);
+			     "SPI opcode %#x came before the status showed the last write's end",
+			     in);
 		chip->opcode = 0;
 	}
 	return UNDRIVEN;

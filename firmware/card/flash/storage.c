@@ -26,12 +26,13 @@ static void program_at_factory(struct mt25408 *card, struct mt_flash *flash)
 		.log_chunk = FS2_MIN_LOG_CHUNK,
 		.code_size = 150 << 10,
 	};
-	g_autoptr(GByteArray) built = NULL;
+	GByteArray *built;
 
 	g_strlcpy(image.psid, card->board->psid, sizeof(image.psid));
 	built = fs2_build(&image);
 	memset(flash->data, 0xff, FLASH_SIZE);
 	fs2_place(flash->data, built, image.log_chunk, false);
+	g_byte_array_unref(built);
 	flash->stock = true;
 	write_through(flash, 0, FLASH_SIZE);
 }
@@ -234,8 +235,7 @@ const char *mt_control_flash(struct mt25408 *card, char **words, GString *json)
 	else if (!strcmp(verb, "power-cycle"))
 		mt_cold_start(card);
 	else if (strcmp(verb, "status"))
-		error = "usage: flash [load FILE|save FILE|cut-erase N|cut-program N|stuck ADDRESS|"
-			"rehearse|power-cycle]";
+		error = "flash takes status, load, save, cut-erase, cut-program, stuck, rehearse or power-cycle";
 	if (!error)
 		report(flash, json);
 	return error;
