@@ -54,7 +54,6 @@ void mt_chip_stop(struct mt25408 *card)
 	mt_ports_reset(card);
 	mt_intx_set(card, false);
 	card->special_qps = false;
-	card->node_description_set = false;
 	memset(core->counter, 0, sizeof(core->counter));
 	memset(core->diag, 0, sizeof(core->diag));
 	mt_ib_reset(card);

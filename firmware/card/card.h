@@ -110,8 +110,6 @@ struct mt25408 {
 	u64 node_guid, system_guid;
 	u32 device_id;
 	u8 revision;
-	bool node_description_set;	/* by SET_NODE */
-	u8 node_description[64];
 	bool running;			/* between INIT_HCA and CLOSE_HCA, and not dead */
 	bool special_qps;		/* CONF_SPECIAL_QP has given QP0 and QP1 to software */
 	bool check_ud_port;		/* INIT_HCA: a UD send must name its QP's port */
@@ -177,6 +175,8 @@ void mt_ib_synced(struct mt_port *port);
 void mt_ib_qp_changed(struct mt_qp *qp, enum mt_qp_state old);
 /* The send queue may have work, or the port has room again. */
 void mt_ib_send(struct mt_qp *qp);
+/* SET_NODE, with the 64 bytes of the description. */
+void mt_ib_set_node(struct mt25408 *card, const u8 *description);
 /* MAD_IFC. in is the whole mailbox; out is 256 bytes. Returns an mt_status. */
 u8 mt_ib_mad_ifc(struct mt_port *port, u8 op_modifier, u32 in_modifier, const u8 *in, u8 *out);
 /* "ib WORD...": appends "key":value pairs to json, or returns a static error text. */

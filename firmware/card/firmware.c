@@ -243,7 +243,6 @@ u8 cmd_nop(struct mt25408 *card, struct mt_command *cmd)
 
 u8 cmd_set_node(struct mt25408 *card, struct mt_command *cmd)
 {
-	memcpy(card->node_description, cmd->in, sizeof(card->node_description));
-	card->node_description_set = true;
+	mt_ib_set_node(card, cmd->in);
 	return ST_OK;
 }

@@ -164,6 +164,7 @@ void ib_node_init(struct ib_node *node);
 void ib_port_link_up(struct ib_node *node, unsigned int port, u8 speed, u8 width);
 void ib_port_link_down(struct ib_node *node, unsigned int port);
 void ib_port_set_capabilities(struct ib_node *node, unsigned int port, u32 capabilities);
+void ib_adapter_describe(struct ib_node *node, const u8 *description);
 void ib_switch_report_links(struct ib_node *node);
 /* The best speed and width that a manager has left enabled. */
 u8 ib_port_speed(const struct ib_port *port);

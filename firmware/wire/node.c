@@ -36,7 +36,9 @@
 #define NOTICE_ISSUER		BITS(48, 16)
 #define NOTICE_128_LID		BITS(80, 16)
 #define NOTICE_144_LID		BITS(96, 16)
+#define NOTICE_144_OTHER_CHANGE	BITS(127, 1)
 #define NOTICE_144_CAPABILITIES	BITS(128, 32)
+#define NOTICE_144_DESCRIPTION	BITS(175, 1)
 #define NOTICE_URGENT		1
 #define NOTICE_INFORMATIONAL	4
 
@@ -125,17 +127,32 @@ void ib_switch_report_links(struct ib_node *node)
 	send_trap(node, 0, mad, NOTICE_URGENT, 128);
 }
 
+static void report_change(struct ib_node *node, unsigned int port, bool description)
+{
+	const u8 *info = node->ports[port].info;
+	u8 mad[MAD_SIZE] = { 0 };
+	u8 *notice = mad + MAD_DATA;
+
+	bits_set(notice, NOTICE_144_LID, bits_get(info, PI_LID));
+	bits_set(notice, NOTICE_144_CAPABILITIES, bits_get(info, PI_CAPABILITIES));
+	bits_set(notice, NOTICE_144_OTHER_CHANGE, description);
+	bits_set(notice, NOTICE_144_DESCRIPTION, description);
+	send_trap(node, port, mad, NOTICE_INFORMATIONAL, 144);
+}
+
 void ib_port_set_capabilities(struct ib_node *node, unsigned int port, u32 capabilities)
 {
-	u8 *info = node->ports[port].info;
-	u8 mad[MAD_SIZE] = { 0 };
-
-	if (bits_get(info, PI_CAPABILITIES) == capabilities)
+	if (bits_get(node->ports[port].info, PI_CAPABILITIES) == capabilities)
 		return;
-	bits_set(info, PI_CAPABILITIES, capabilities);
-	bits_set(mad + MAD_DATA, NOTICE_144_LID, bits_get(info, PI_LID));
-	bits_set(mad + MAD_DATA, NOTICE_144_CAPABILITIES, capabilities);
-	send_trap(node, port, mad, NOTICE_INFORMATIONAL, 144);
+	bits_set(node->ports[port].info, PI_CAPABILITIES, capabilities);
+	report_change(node, port, false);
+}
+
+void ib_adapter_describe(struct ib_node *node, const u8 *description)
+{
+	memcpy(node->description, description, sizeof(node->description));
+	for (unsigned int port = 1; port <= node->port_count; port++)
+		report_change(node, port, true);
 }
 
 static void set_link_state(struct ib_node *node, unsigned int port, u8 state, u8 physical)

@@ -78,6 +78,13 @@ def test_a_card_traps_when_its_capabilities_change(lab):
     blade.wait_until(f"grep -q 'num:144.* LID:{lid} ' /tmp/opensm-1B1/log")
 
 
+def test_a_new_description_reaches_the_subnet_manager(lab):
+    blade = lab.blades[0]
+    restart_without_sweeps(lab)
+    blade.run(f"printf renamed >{blade.card().sysfs}/infiniband/*/node_desc")
+    blade.wait_until("saquery NR | grep -q renamed")
+
+
 def test_an_m_key_keeps_strangers_out(lab):
     blade = lab.blades[0]
     lab.stop_opensm()

@@ -142,14 +142,15 @@ void mt_ib_port_changed(struct mt_port *port)
 		requester_link_lost(port);
 }
 
-/* The core holds what SET_PORT and SET_NODE can change too. */
+void mt_ib_set_node(struct mt25408 *card, const u8 *description)
+{
+	ib_adapter_describe(&card->ib->node, description);
+}
+
+/* SET_PORT can clear the count of bad Q_Keys too, so the port holds it between MADs. */
 static void before_mad(struct mt_port *port)
 {
-	struct mt25408 *card = port->card;
-
 	bits_set(port->ib->agent->info, PI_QKEY_VIOLATIONS, port->qkey_violations);
-	if (card->node_description_set)
-		memcpy(card->ib->node.description, card->node_description, SMP_DATA_SIZE);
 }
 
 static void after_mad(struct mt_port *port)
