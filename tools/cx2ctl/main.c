@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli.h"
 #include "commands.h"
@@ -22,12 +23,15 @@ static const struct command commands[] = {
 
 int main(int argc, char **argv)
 {
-	int status;
+	int status = EXIT_CLEAN;
 
 	/* Names are UTF-8 and numbers have a point, whatever the locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 
-	status = run_command(commands, argc, argv);
+	if (argc == 2 && !strcmp(argv[1], "--version"))
+		puts("cx2ctl " CX2_VERSION);
+	else
+		status = run_command(commands, argc, argv);
 	if (fflush(stdout) || ferror(stdout))
 		die("cannot write the output: %s", g_strerror(errno));
 	return status;

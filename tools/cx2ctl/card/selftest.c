@@ -148,7 +148,7 @@ static json_t *describe_host(struct report *report)
 	add_fact(report, object, "machine", attribute("/sys/class/dmi/id", "product_name"));
 	add_fact(report, object, "iommu",
 		 *paths_matching("/sys/kernel/iommu_groups/*") ? "on" : "off");
-	add_fact(report, object, OUR_DRIVER, attribute("/sys/module/" OUR_DRIVER, "version"));
+	add_fact(report, object, "release", CX2_VERSION);
 	return object;
 }
 

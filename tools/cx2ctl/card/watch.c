@@ -6,6 +6,7 @@
 #include "watch.h"
 
 #define ROW	"%-14s%-6s%-14s%12s%12s%8s"
+#define CELL_SIZE	32
 
 /* InfiniBand counts data in dwords, and a 32-bit counter stops at its top. */
 #define IB_DATA_UNIT	4
@@ -68,13 +69,10 @@ static json_t *growth(int64_t before, int64_t now, double scale)
 	return json_integer((now - before) * scale);
 }
 
-static char *cell(const json_t *value, const char *fmt, double unit)
+static const char *cell(char *text, const json_t *value, double unit, int decimals)
 {
-	char *text = g_malloc(G_ASCII_DTOSTR_BUF_SIZE);
-
-	if (json_is_null(value))
-		return strcpy(text, "-");
-	return g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, fmt, json_number_value(value) / unit);
+	snprintf(text, CELL_SIZE, "%.*f", decimals, json_number_value(value) / unit);
+	return json_is_null(value) ? "-" : text;
 }
 
 static void print_change(const struct sample *before, const struct sample *now)
@@ -83,9 +81,7 @@ static void print_change(const struct sample *before, const struct sample *now)
 	json_t *received = growth(before->received, now->received, to_bit_rate);
 	json_t *sent = growth(before->sent, now->sent, to_bit_rate);
 	json_t *errors = growth(before->errors, now->errors, 1);
-	g_autofree char *received_text = cell(received, "%.1f", 1e6);
-	g_autofree char *sent_text = cell(sent, "%.1f", 1e6);
-	g_autofree char *errors_text = cell(errors, "%.0f", 1);
+	char texts[3][CELL_SIZE];
 	const struct card_port *port = now->port;
 	const char *link = link_names[port_link(port)];
 	json_t *line = json_pack("{sssisssososo}", "address", port->card->address,
@@ -93,8 +89,9 @@ static void print_change(const struct sample *before, const struct sample *now)
 				 "rx_bits_per_second", received, "tx_bits_per_second", sent,
 				 "errors", errors);
 
-	say(ROW, port->card->address, port->number == 1 ? "1" : "2", link, received_text,
-	    sent_text, errors_text);
+	say(ROW, port->card->address, port->number == 1 ? "1" : "2", link,
+	    cell(texts[0], received, 1e6, 1), cell(texts[1], sent, 1e6, 1),
+	    cell(texts[2], errors, 1, 0));
 	if (json_wanted) {
 		json_dumpf(line, stdout, JSON_COMPACT);
 		putchar('\n');
@@ -103,17 +100,23 @@ static void print_change(const struct sample *before, const struct sample *now)
 }
 
 /* A running card's port that changed its type or name has other counters. */
-static void follow(struct sample *sample)
+static bool has_moved(const struct card_port *port)
 {
-	struct card_port *port = sample->port;
-	const char *folder = is(port->type, "ib") ? port->rdma_folder : port->netdev_folder;
-	struct card *card;
 	g_autofree char *name = format("mlx4_port%d", port->number);
 	g_autofree char *setting = attribute(port->card->folder, name);
 	g_autofree char *rdma = format("%s/infiniband", port->card->folder);
+	const char *folder = is(port->type, "ib") ? port->rdma_folder : port->netdev_folder;
 
-	if (!setting || access(rdma, F_OK) ||
-	    (strstr(setting, port->type) && folder && !access(folder, F_OK)))
+	return setting && !access(rdma, F_OK) &&
+	       (!strstr(setting, port->type) || !folder || access(folder, F_OK));
+}
+
+static void follow(struct sample *sample)
+{
+	struct card_port *port = sample->port;
+	struct card *card;
+
+	if (!has_moved(port))
 		return;
 	card = find_card(port->card->address);
 	if (card && card->port_count >= port->number)
