@@ -1,0 +1,170 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""cx2ctl on a blade: status, doctor, selftest, port, take-over and vpd."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from card_files import CX2CTL, PSID, on_blade
+from lab.spec import CardSpec
+from lab.testing import OURS
+
+SETTINGS = "/etc/modprobe.d/mlx_cx2-ports.conf"
+
+
+def problems(blade, before=""):
+    done = blade.run(f"{before} {CX2CTL} doctor --json", check=False)
+    found = [finding for finding in json.loads(done.stdout)["findings"]
+             if finding["severity"] == "problem"]
+    assert done.status == bool(found) and all(finding["remedy"] for finding in found)
+    return {finding["kind"] for finding in found}
+
+
+def test_status_and_watch(boot):
+    blade, = boot(OURS, keep=True).blades
+    card, = on_blade(blade, "status")["cards"]
+    assert [card[key] for key in ("board", "part_number", "psid", "firmware", "pcie", "rdma")] == [
+        "DELL SFF MEZZ VPI QDR", "0X24WC", PSID, "2.9.1000", "x8 at 5 GT/s", "mlx4_0"]
+    assert [list(port.values()) for port in card["ports"]] == [
+        [1, "auto", "ib", "ib", "active", "20 Gb/sec (4X DDR)", None],
+        [2, "auto", "eth", "eth", "active", "10 Gb/sec", blade.port(2).netdev]]
+    for name in ("01:00.0", "mlx4_0", blade.port(2).netdev):
+        assert on_blade(blade, f"status {name}")["cards"] == [card]
+    nobody = on_blade(blade, "status", before="setpriv --reuid=65534 --clear-groups --regid=65534")
+    assert nobody["cards"][0]["serial_number"] == card["serial_number"]
+
+    blade.start("exec ping -q -b -i 0.05 10.1.2.255")
+    rows = [json.loads(line) for line in
+            blade.sh(f"{CX2CTL} status --watch --count 3 --json").splitlines()]
+    assert [row["port"] for row in rows] == [1, 2] * 3
+    assert rows[-1]["tx_bits_per_second"] > 0 and rows[-1]["errors"] == rows[-2]["errors"] == 0
+
+
+def test_selftest(boot):
+    blade, = boot(OURS, keep=True).blades
+    report = on_blade(blade, "selftest --yes --output /tmp/report")
+    assert {test["test"]: test["result"] for test in report["cards"][0]["tests"]} == dict.fromkeys(
+        ["commands", "interrupts", "port 1 RDMA loopback", "port 2 Ethernet loopback",
+         "port 2 RDMA loopback"], "passed")
+
+    card, = on_blade(blade, "status")["cards"]
+    mac = blade.read(f"/sys/class/net/{blade.port(2).netdev}/address").strip()
+    blade.run(f"echo 'mlx_cx2: {mac} fe80::202:c9ff:fea0:100 0x0002c90300a00100 10.1.2.1'"
+              " >/dev/kmsg; rm /tmp/report")
+    declined = on_blade(blade, "selftest --output /tmp/report", before="echo n |")
+    assert "the port is in use" in [test["detail"] for test in declined["cards"][0]["tests"]]
+    text = blade.sh("cat /tmp/report; rm /tmp/report") + json.dumps(declined)
+    assert "[removed]" in text
+    assert not re.search(f"{card['serial_number']}|c9ff|c90300|{mac[-8:]}|10.1.2.1|blade1", text)
+
+
+@pytest.mark.soak
+def test_selftest_can_fail(boot):
+    blade, = boot(OURS, up=False).blades
+    blade.card().control("fault command QUERY_QP")
+    tests = on_blade(blade, "selftest", status=1)["cards"][0]["tests"]
+    assert tests[0]["result"] == "failed" and "querying a QP" in tests[0]["detail"]
+    assert "no subnet manager" in tests[2]["detail"]
+
+
+def test_asset_tag(boot):
+    blade, = boot(OURS, keep=True).blades
+
+    def stored():
+        return bytes.fromhex(blade.sh(f"od -An -v -tx1 {blade.card().sysfs}/vpd"))
+
+    before = stored()
+    for tag in ("rack 7, chassis 2, slot 16: $(x)", "x"):
+        on_blade(blade, f"vpd set-tag '{tag}'")
+        assert stored() == before[:110] + tag.encode().ljust(32) + before[142:]
+    assert "room for 32" in on_blade(blade, f"vpd set-tag {'x' * 33}", status=2)["error"]
+    assert "ASCII" in on_blade(blade, "vpd set-tag Köln", status=2)["error"]
+    assert "give the tag" in on_blade(blade, "vpd set-tag mlx4_0", status=2)["error"]
+    on_blade(blade, "vpd set-tag mlx4_0 N/A")
+    assert on_blade(blade, "vpd verify")["valid"]
+
+
+def test_doctor(boot):
+    lab = boot(OURS)
+    blade, = lab.blades
+    assert problems(blade) == set()
+    assert problems(blade, "ulimit -l 8192;") == {"low-memlock"}
+
+    blade.card().control("fault pcie-width 4")
+    assert problems(blade) == {"narrow-pcie"}
+    blade.card().control("fault clear")
+
+    on_blade(blade, "port set 2 ib")
+    assert problems(blade) - {"no-subnet-manager"} == {"type-mismatch"}
+
+    lab.stop_opensm()
+    lab.set_bays({"B1": "eth", "B2": "ddr"})
+    blade.port(1).wait_for_type("eth")
+    blade.wait_until(f"holds '2: INIT' {blade.port(2).rdma_sysfs}/state")
+    assert problems(blade) == {"unlisted-pairing", "no-subnet-manager"}
+
+
+@pytest.mark.soak
+def test_doctor_on_the_flash_jumper(boot):
+    jumpered = replace(OURS, driver="none", cards=(CardSpec(options="device=0x0191"),))
+    assert problems(boot(jumpered, up=False).blades[0]) == {"flash-recovery"}
+
+
+@pytest.mark.soak
+def test_take_over_and_back(boot):
+    blade, = boot(OURS, up=False).blades
+
+    def driver(words, **how):
+        return on_blade(blade, words, **how)["cards"][0]["driver"]
+
+    assert driver("take-over --undo", status=1) == "mlx_cx2"
+    assert driver("take-over --undo --yes") == "mlx4_core"
+    assert "wrong-driver" in problems(blade)
+    assert on_blade(blade, "status")["cards"][0]["part_number"] == "0X24WC"
+    assert "needs mlx_cx2" in on_blade(blade, "firmware query", status=2)["error"]
+
+    blade.card().control("fault command QUERY_FW")
+    assert "back with mlx4_core" in on_blade(blade, "take-over --yes", status=2)["error"]
+    assert driver("take-over", before="echo yes |") == "mlx_cx2"
+    blade.run(f"echo >{blade.card().sysfs}/driver_override")
+
+
+def test_a_persisted_type_holds_from_the_first_moment(boot):
+    blade, = boot(OURS, up=False).blades
+    blade.run("mkdir -p /etc/modprobe.d\n"
+              f"echo 'options mlx_cx2 port_types=ib/auto,7:00.0=eth' >{SETTINGS}")
+    try:
+        on_blade(blade, f"port set {blade.port(2).netdev} InfiniBand --persist")
+        assert blade.read(SETTINGS).endswith(
+            "port_types=ib/auto,0000:07:00.0=eth/eth,0000:01:00.0=ib/ib")
+        blade.unload()
+        blade.load()
+        assert blade.sh(f"cd {blade.card().sysfs}; cat mlx4_port2; ls net || true") == "ib"
+
+        blade.run("echo 'options mlx_cx2 port_types=eth' >/etc/modprobe.d/zz.conf")
+        assert "overrides" in on_blade(blade, "port set 2 auto -p", status=2)["error"]
+        assert "no port '3'" in on_blade(blade, "port set 3 ib", status=2)["error"]
+    finally:
+        blade.run(f"rm -f {SETTINGS} /etc/modprobe.d/zz.conf")
+
+
+@pytest.mark.parametrize("option, lines, expected, skipped", [
+    ("options mlx4-core num_vfs=0 port_type_array=1,2", "", "ib/eth", 0),
+    ("#options mlx4_core port_type_array=2,2", r"\xef\xbb\xbf0B:00.0\tETH  eth # x\r\n\r\n",
+     "0000:0b:00.0=eth/eth", 0),
+    ("options mlx4_core port_type_array=2", r"0000:01:00.0 ib\nnonsense\n2:00.0 ib fc",
+     "eth/auto,0000:01:00.0=ib/auto", 2),
+], ids=["option", "file-from-windows", "both"])
+def test_import(boot, option, lines, expected, skipped):
+    blade, = boot(OURS, keep=True).blades
+    blade.run(f"mkdir -p /etc/modprobe.d; echo '{option}' >/etc/modprobe.d/old.conf\n"
+              f"printf '{lines}' >/etc/rdma/mlx4.conf")
+    try:
+        found = on_blade(blade, "port import", status=int(skipped > 0))
+        assert (found["port_types"], len(found["skipped"])) == (expected, skipped)
+        assert blade.read(SETTINGS).endswith(f"port_types={expected}")
+        assert not on_blade(blade, "port import")["imported"]
+    finally:
+        blade.run(f"rm -f {SETTINGS} /etc/modprobe.d/old.conf /etc/rdma/mlx4.conf")
