@@ -1,72 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A channel's NAPI, its interrupts and their moderation. */
-#include <linux/filter.h>
-
 #include "xdp.h"
 
 /* DIM decides every 64 interrupts, and each sample reads the clock. */
 #define CX2_DIM_SAMPLE_INTERVAL	16
 
-static u32 cx2_lane_receive(struct cx2_lane *lane, u32 budget)
+/*
+ * Most lanes are plain, with one queue each way and no XDP. So the poll is
+ * compiled twice, and where @plain is true its loops and tests fall away.
+ */
+static __always_inline void cx2_lane_reap(struct cx2_lane *lane, int budget,
+					  bool plain)
+{
+	struct cx2_sq *sq = lane->sqs, *end = sq + (plain ? 1 : lane->nr_sqs);
+
+	do {
+		if (!cx2_sq_has_done(sq))
+			continue;
+		if (plain || sq->txq)
+			cx2_sq_poll(sq, budget);
+		else if (budget)
+			cx2_sq_poll_xdp(sq, budget);
+	} while (++sq < end);
+}
+
+static __always_inline u32 cx2_lane_receive(struct cx2_lane *lane, u32 budget,
+					    bool plain)
 {
 	u32 left, done = 0;
 
 	/* After a queue that used up the budget, the others go first. */
-	for (left = lane->nr_rqs; left && done < budget; left--) {
-		done += cx2_rq_poll(&lane->rqs[lane->next_rq], budget - done);
-		if (++lane->next_rq == lane->nr_rqs)
+	for (left = plain ? 1 : lane->nr_rqs; left && done < budget; left--) {
+		struct cx2_rq *rq = &lane->rqs[plain ? 0 : lane->next_rq];
+
+		if (cx2_eth_cq_ready(&rq->cq))
+			done += cx2_rq_poll(rq, budget - done);
+		if (!plain && ++lane->next_rq == lane->nr_rqs)
 			lane->next_rq = 0;
-	}
-	if (lane->redirected) {
-		lane->redirected = false;
-		xdp_do_flush();
 	}
 	return done;
 }
 
-static void cx2_lane_reap(struct cx2_lane *lane, int budget)
+static __always_inline void cx2_lane_arm(struct cx2_lane *lane, bool plain)
 {
-	struct cx2_sq *sq;
+	u32 rqs = plain ? 1 : lane->nr_rqs, sqs = plain ? 1 : lane->nr_sqs, i;
 
-	cx2_for_each_sq(sq, lane) {
-		if (cx2_sq_is_idle(sq) && !cx2_eth_cq_pending(&sq->cq))
-			continue;
-		if (sq->txq)
-			cx2_sq_poll(sq, budget);
-		else if (budget)
-			cx2_sq_poll_xdp(sq, budget);
-	}
+	/* Nobody waits for XDP_TX's buffers, so those wait for the next poll. */
+	if (!plain && lane->xdp_sq && !lane->xsk)
+		sqs--;
+
+	for (i = 0; i < rqs; i++)
+		cx2_eth_cq_arm(&lane->rqs[i].cq);
+	for (i = 0; i < sqs; i++)
+		cx2_eth_cq_arm(&lane->sqs[i].cq);
 }
 
-/* Arming is MMIO, so it is done only for a CQ that has fired. */
-static void cx2_channel_arm_cq(struct cx2_eth_cq *cq, void __iomem *doorbells)
-{
-	if (READ_ONCE(cq->armed))
-		return;
-
-	WRITE_ONCE(cq->armed, true);
-	cx2_cq_arm(&cq->core, cq->record.cpu, doorbells, READ_ONCE(cq->cons),
-		   CX2_CQ_ARM_ANY);
-}
-
-static void cx2_lane_arm(struct cx2_lane *lane, void __iomem *doorbells)
-{
-	struct cx2_rq *rq;
-	struct cx2_sq *sq;
-
-	cx2_for_each_rq(rq, lane)
-		cx2_channel_arm_cq(&rq->cq, doorbells);
-	cx2_for_each_sq(sq, lane)
-		cx2_channel_arm_cq(&sq->cq, doorbells);
-}
-
-static void cx2_channel_sample(struct cx2_channel *ch)
+static noinline void cx2_channel_sample(struct cx2_channel *ch)
 {
 	struct dim_sample sample = {};
 	u64 packets = 0, bytes = 0;
 
-	if (++ch->interrupts % CX2_DIM_SAMPLE_INTERVAL ||
-	    !READ_ONCE(ch->eth->tuning.adaptive))
+	if (!READ_ONCE(ch->eth->tuning.adaptive))
 		return;
 
 	cx2_tally_read(&ch->rx_stats.traffic, &packets, &bytes);
@@ -74,47 +68,61 @@ static void cx2_channel_sample(struct cx2_channel *ch)
 	net_dim(&ch->dim, sample);
 }
 
-static int cx2_channel_poll(struct napi_struct *napi, int budget)
+static __always_inline int cx2_poll(struct cx2_channel *ch,
+				    struct cx2_lane *live,
+				    struct cx2_lane *retiring, int budget,
+				    bool plain)
 {
-	struct cx2_channel *ch = container_of(napi, struct cx2_channel, napi);
-	struct cx2_lane *live = ch->live, *retiring = ch->retiring;
-	void __iomem *doorbells = ch->eth->dev->doorbells;
 	bool again = false;
 	int done = 0;
 
 	if (unlikely(retiring))
-		cx2_lane_reap(retiring, budget);
-	if (likely(live))
-		cx2_lane_reap(live, budget);
+		cx2_lane_reap(retiring, budget, false);
+	if (plain || likely(live))
+		cx2_lane_reap(live, budget, plain);
 	if (unlikely(!budget))
 		return 0;
 
 	/* The older frames are in the retiring lane. */
 	if (unlikely(retiring)) {
-		done = cx2_lane_receive(retiring, budget);
+		done = cx2_lane_receive(retiring, budget, false);
 		if (retiring->xdp_sq)
 			cx2_sq_flush(retiring->xdp_sq);
 	}
-	if (likely(live)) {
-		done += cx2_lane_receive(live, budget - done);
-		if (live->xsk)
-			again = cx2_xsk_service(live, budget);
-		if (live->xdp_sq)
-			cx2_sq_flush(live->xdp_sq);
+	if (plain || likely(live))
+		done += cx2_lane_receive(live, budget - done, plain);
+	if (!plain && likely(live) && live->xdp_sq) {
+		again = live->xsk && cx2_xsk_service(live, budget);
+		cx2_sq_flush(live->xdp_sq);
 	}
 	if (done == budget || again)
 		return budget;
 
-	if (done)
+	if (done && !(++ch->interrupts % CX2_DIM_SAMPLE_INTERVAL))
 		cx2_channel_sample(ch);
 	/* From here the lanes may be unhooked, but RCU keeps them alive. */
-	if (napi_complete_done(napi, done)) {
+	if (napi_complete_done(&ch->napi, done)) {
 		if (unlikely(retiring))
-			cx2_lane_arm(retiring, doorbells);
-		if (likely(live))
-			cx2_lane_arm(live, doorbells);
+			cx2_lane_arm(retiring, false);
+		if (plain || likely(live))
+			cx2_lane_arm(live, plain);
 	}
 	return done;
+}
+
+static noinline int cx2_channel_poll_any(struct cx2_channel *ch, int budget)
+{
+	return cx2_poll(ch, ch->live, ch->retiring, budget, false);
+}
+
+static int cx2_channel_poll(struct napi_struct *napi, int budget)
+{
+	struct cx2_channel *ch = container_of(napi, struct cx2_channel, napi);
+
+	/* An enabled NAPI has at least one of the two lanes. */
+	if (ch->retiring || !ch->live->plain)
+		return cx2_channel_poll_any(ch, budget);
+	return cx2_poll(ch, ch->live, NULL, budget, true);
 }
 
 void cx2_channel_schedule(struct cx2_channel *ch)

@@ -50,7 +50,7 @@ static int cx2_get_link_ksettings(struct net_device *ndev,
 		__set_bit(ETHTOOL_LINK_MODE_FIBRE_BIT, supported);
 		__set_bit(ETHTOOL_LINK_MODE_10000baseSR_Full_BIT, supported);
 	} else {
-		settings->base.port = PORT_NONE;
+		settings->base.port = PORT_OTHER;
 		__set_bit(ETHTOOL_LINK_MODE_Backplane_BIT, supported);
 		__set_bit(link.serial ? ETHTOOL_LINK_MODE_10000baseKR_Full_BIT :
 			  ETHTOOL_LINK_MODE_10000baseKX4_Full_BIT, supported);

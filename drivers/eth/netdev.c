@@ -146,7 +146,9 @@ static void cx2_eth_init_netdev(struct net_device *ndev, struct cx2_port *port)
 	ndev->netdev_ops = &cx2_netdev_ops;
 	ndev->ethtool_ops = &cx2_ethtool_ops;
 	ndev->stat_ops = &cx2_eth_stat_ops;
+#ifdef HAVE_XDP_HASH_TYPE
 	ndev->xdp_metadata_ops = &cx2_xdp_metadata_ops;
+#endif
 #ifdef CONFIG_DCB
 	ndev->dcbnl_ops = &cx2_dcb_ops;
 #endif

@@ -65,7 +65,8 @@ struct cx2_lane {
 	u8 nr_rqs;
 	u8 nr_sqs;
 	u8 next_rq;
-	bool redirected;
+	bool xsk_full;		/* every receive WQE is posted */
+	bool plain;		/* one queue each way, and no XDP */
 	struct cx2_rx_layout layout;
 	struct xdp_rxq_info xdp_rxq;
 	struct cx2_rx_pool pool;

@@ -99,6 +99,7 @@ static int cx2_lane_create_sqs(struct cx2_lane *lane)
 static int cx2_lane_create(struct cx2_queues *queues, struct cx2_channel *ch)
 {
 	struct cx2_lane *lane = kzalloc(sizeof(*lane), GFP_KERNEL);
+	int err;
 
 	if (!lane)
 		return -ENOMEM;
@@ -108,7 +109,9 @@ static int cx2_lane_create(struct cx2_queues *queues, struct cx2_channel *ch)
 	lane->config = &queues->config;
 	lane->prog = queues->config.prog;
 	lane->xsk = queues->config.xsk[ch->index];
-	return cx2_lane_create_rqs(lane, queues) ?: cx2_lane_create_sqs(lane);
+	err = cx2_lane_create_rqs(lane, queues) ?: cx2_lane_create_sqs(lane);
+	lane->plain = lane->nr_rqs == 1 && lane->nr_sqs == 1;
+	return err;
 }
 
 /*
@@ -232,30 +235,18 @@ void cx2_queues_destroy(struct cx2_eth *eth, struct cx2_queues *queues)
 /* Turn the settings into the words that the fast paths use as they are. */
 void cx2_queues_tune(struct cx2_eth *eth, struct cx2_queues *queues)
 {
-	const struct cx2_eth_tuning *tuning = &eth->tuning;
-	bool hash = tuning->features & NETIF_F_RXHASH;
-	/* On Ethernet this bit means: append no InfiniBand CRC. */
-	u32 flags = CX2_WQE_SOLICITED;
+	netdev_features_t features = eth->tuning.features;
+	u16 csum = features & NETIF_F_RXCSUM ? CX2_CQE_IP_OK : 0;
 	struct cx2_lane *lane;
 	struct cx2_rq *rq;
 	struct cx2_sq *sq;
-	u16 csum = 0;
-
-	if (tuning->features & NETIF_F_RXCSUM)
-		csum = CX2_CQE_IP_OK;
-	if (tuning->features & NETIF_F_LOOPBACK)
-		flags |= CX2_WQE_FORCE_LOOPBACK;
 
 	cx2_for_each_lane(lane, queues) {
 		cx2_for_each_rq(rq, lane) {
 			WRITE_ONCE(rq->csum_mask, cpu_to_be16(csum));
-			WRITE_ONCE(rq->hash, hash);
+			WRITE_ONCE(rq->hash, !!(features & NETIF_F_RXHASH));
 		}
-		cx2_for_each_sq(sq, lane) {
-			WRITE_ONCE(sq->flags, cpu_to_be32(flags));
-			WRITE_ONCE(sq->copybreak, tuning->copybreak);
-			WRITE_ONCE(sq->blueflame,
-				   tuning->blueflame && sq->bf.reg);
-		}
+		cx2_for_each_sq(sq, lane)
+			cx2_sq_tune(sq, &eth->tuning);
 	}
 }

@@ -44,7 +44,9 @@ int cx2_eth_cq_create(struct cx2_eth_cq *cq, struct cx2_channel *ch, u32 size,
 		goto free_buf;
 
 	cq->cqes = cq->buf.cpu;
+	cq->next = cq->cqes;
 	cq->size = size;
+	cq->doorbells = dev->doorbells;
 	for (i = 0; i < size; i++)
 		cq->cqes[i].owner_opcode = CX2_CQE_OWNER;
 
@@ -79,11 +81,9 @@ int cx2_eth_cq_moderate(struct cx2_eth_cq *cq, struct cx2_moderation moderation)
 
 void cx2_eth_cq_skip_all(struct cx2_eth_cq *cq)
 {
-	u32 pos = cq->cons;
-
-	while (cx2_eth_cq_peek(cq, pos))
-		pos++;
-	cx2_eth_cq_consumed(cq, pos);
+	while (cx2_eth_cq_ready(cq))
+		cx2_eth_cq_advance(cq, 1);
+	cx2_eth_cq_report(cq);
 }
 
 /* The QP is left in reset. */

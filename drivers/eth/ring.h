@@ -36,9 +36,12 @@ struct cx2_moderation {
 /* As long as the ring that it serves, so it cannot overrun. */
 struct cx2_eth_cq {
 	struct cx2_cqe *cqes;
+	struct cx2_cqe *next;	/* the one at @cons */
 	u32 cons;
 	u32 size;
+	u8 owner;		/* that bit, as a new CQE at @cons has it */
 	struct cx2_record record;
+	void __iomem *doorbells;
 	bool armed;
 	struct cx2_channel *channel;
 	struct cx2_cq core;
@@ -58,32 +61,48 @@ static inline bool cx2_cqe_is_error(const struct cx2_cqe *cqe)
 	return (cqe->owner_opcode & CX2_CQE_OPCODE) == CX2_CQE_OP_ERROR;
 }
 
-/* The CQE at @pos, if the chip has written it. */
-static inline struct cx2_cqe *cx2_eth_cq_peek(const struct cx2_eth_cq *cq,
-					      u32 pos)
+/* Whether there is a new CQE. Only for the CQ's NAPI. */
+static inline bool cx2_eth_cq_ready(const struct cx2_eth_cq *cq)
 {
-	struct cx2_cqe *cqe = &cq->cqes[pos & (cq->size - 1)];
-
-	if (!(READ_ONCE(cqe->owner_opcode) & CX2_CQE_OWNER) != !(pos & cq->size))
-		return NULL;
-
-	/* The rest of a CQE is valid only once its owner has flipped. */
-	dma_rmb();
-	return cqe;
+	return !((READ_ONCE(cq->next->owner_opcode) ^ cq->owner) & CX2_CQE_OWNER);
 }
 
-/* A snapshot, for those who do not own the CQ. */
+/* The same for anyone else, as a snapshot. */
 static inline bool cx2_eth_cq_pending(const struct cx2_eth_cq *cq)
 {
-	return cx2_eth_cq_peek(cq, READ_ONCE(cq->cons));
+	u32 pos = READ_ONCE(cq->cons);
+	u8 opcode = READ_ONCE(cq->cqes[pos & (cq->size - 1)].owner_opcode);
+
+	return !(opcode & CX2_CQE_OWNER) == !(pos & cq->size);
 }
 
-static inline void cx2_eth_cq_consumed(struct cx2_eth_cq *cq, u32 pos)
+/* Step over @count CQEs, which reach the ring's end at most. */
+static inline void cx2_eth_cq_advance(struct cx2_eth_cq *cq, size_t count)
 {
-	WRITE_ONCE(cq->cons, pos);
-	cx2_cq_set_consumer(cq->record.cpu, pos);
+	WRITE_ONCE(cq->cons, cq->cons + count);
+	cq->next += count;
+	if (unlikely(cq->next == cq->cqes + cq->size)) {
+		cq->next = cq->cqes;
+		cq->owner ^= CX2_CQE_OWNER;
+	}
+}
+
+static inline void cx2_eth_cq_report(struct cx2_eth_cq *cq)
+{
+	cx2_cq_set_consumer(cq->record.cpu, cq->cons);
 	/* The chip must learn of the room before it can get work to fill it. */
 	dma_wmb();
+}
+
+/* Arming is MMIO, so it is done only for a CQ that has fired. */
+static __always_inline void cx2_eth_cq_arm(struct cx2_eth_cq *cq)
+{
+	if (READ_ONCE(cq->armed))
+		return;
+
+	WRITE_ONCE(cq->armed, true);
+	cx2_cq_arm(&cq->core, cq->record.cpu, cq->doorbells, READ_ONCE(cq->cons),
+		   CX2_CQ_ARM_ANY);
 }
 
 /* Receive WQEs before @pos are the chip's. */

@@ -80,6 +80,7 @@ struct cx2_rq {
 	struct cx2_rx_layout layout;
 	u32 wqe_shift;
 	u32 xsk_prod;
+	u32 redirected;		/* in this poll */
 
 	/* What to look for in a CQE; zero when the feature is off. */
 	__be32 vlan_mask;
@@ -224,11 +225,11 @@ static __always_inline u32 cx2_rq_consume(struct cx2_rq *rq, u32 budget,
 					  cx2_rx_unusual_fn *unusual,
 					  void *context)
 {
-	u32 pos = rq->cq.cons, span = rq->layout.head_len - ETH_HLEN;
-	u8 good = CX2_CQE_OP_RECV | (pos & rq->cq.size ? CX2_CQE_OWNER : 0);
-	size_t first = pos & (rq->cq.size - 1), index = first;
+	size_t first = rq->cq.cons & (rq->cq.size - 1), index = first;
 	size_t end = min_t(size_t, first + budget, rq->cq.size);
-	const struct cx2_cqe *cqe = &rq->cq.cqes[first];
+	u32 span = rq->layout.head_len - ETH_HLEN;
+	u8 good = CX2_CQE_OP_RECV | rq->cq.owner;
+	const struct cx2_cqe *cqe = rq->cq.next;
 	u32 bytes = 0, others = 0;
 
 	do {
@@ -251,7 +252,7 @@ static __always_inline u32 cx2_rq_consume(struct cx2_rq *rq, u32 budget,
 		cqe++;
 	} while (++index < end);
 
-	rq->cq.cons = pos + (index - first);
+	cx2_eth_cq_advance(&rq->cq, index - first);
 	cx2_tally_add(&rq->stats->traffic, index - first - others, bytes);
 	return index - first;
 }

@@ -170,24 +170,28 @@ static u32 cx2_rq_poll_stack(struct cx2_rq *rq, u32 budget)
 			      cx2_rq_receive_unusual, NULL);
 }
 
+/* The CQ is ready, and @budget is not 0. */
 u32 cx2_rq_poll(struct cx2_rq *rq, u32 budget)
 {
 	struct cx2_eth_cq *cq = &rq->cq;
 	struct cx2_lane *lane = rq->lane;
 	u32 done = 0;
 
-	while (done < budget && cx2_eth_cq_peek(cq, cq->cons)) {
+	do {
 		if (lane->xsk)
 			done += cx2_xsk_poll_rq(rq, budget - done);
 		else if (lane->prog)
 			done += cx2_xdp_poll_rq(rq, budget - done);
 		else
 			done += cx2_rq_poll_stack(rq, budget - done);
-	}
-	if (!done)
-		return 0;
+	} while (done < budget && cx2_eth_cq_ready(cq));
 
-	cx2_eth_cq_consumed(cq, cq->cons);
+	if (rq->redirected) {
+		rq->stats->events[CX2_RX_XDP_REDIRECT] += rq->redirected;
+		rq->redirected = 0;
+		xdp_do_flush();
+	}
+	cx2_eth_cq_report(cq);
 	if (!lane->xsk && likely(!rq->broken))
 		cx2_eth_qp_posted(&rq->qp, cq->cons + cq->size);
 	return done;

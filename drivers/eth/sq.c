@@ -3,8 +3,9 @@
 #include "netdev.h"
 
 /* Returns the number of pieces, or 0 with nothing left mapped. */
-u32 cx2_sq_map(const struct cx2_sq *sq, struct cx2_tx_piece *pieces, void *head,
-	       u32 head_len, const skb_frag_t *frags, u32 nr_frags)
+static u32 cx2_sq_map(const struct cx2_sq *sq, struct cx2_tx_piece *pieces,
+		      void *head, u32 head_len, const skb_frag_t *frags,
+		      u32 nr_frags)
 {
 	struct cx2_tx_piece *piece = pieces;
 	const skb_frag_t *frag;
@@ -56,6 +57,45 @@ void cx2_sq_put_pieces(const struct cx2_sq *sq, u32 first_unit,
 		dma_wmb();
 		data->len = cpu_to_be32(pieces[count].len);
 	}
+}
+
+/* Map a packet into the next WQE. Returns its size in units, or 0 on failure. */
+u32 cx2_sq_put_mapped(const struct cx2_sq *sq, u32 first_unit, void *head,
+		      u32 head_len, const skb_frag_t *frags, u32 nr_frags)
+{
+	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
+	struct cx2_tx_piece pieces[CX2_SQ_MAX_PIECES];
+	u32 count = cx2_sq_map(sq, pieces, head, head_len, frags, nr_frags);
+
+	if (!count)
+		return 0;
+
+	cx2_sq_put_pieces(sq, first_unit, pieces, count);
+	slot->first_mapped = first_unit;
+	slot->mapped = count;
+	return first_unit + count;
+}
+
+void cx2_sq_tune(struct cx2_sq *sq, const struct cx2_eth_tuning *tuning)
+{
+	/* On Ethernet this bit means: append no InfiniBand CRC. */
+	u32 flags = CX2_WQE_SOLICITED, bf_bytes = 0;
+
+	if (tuning->features & NETIF_F_LOOPBACK)
+		flags |= CX2_WQE_FORCE_LOOPBACK;
+	WRITE_ONCE(sq->flags, cpu_to_be32(flags));
+
+	flags |= CX2_WQE_SIGNAL;
+	WRITE_ONCE(sq->skb_flags[CHECKSUM_NONE], cpu_to_be32(flags));
+	WRITE_ONCE(sq->skb_flags[CHECKSUM_UNNECESSARY], cpu_to_be32(flags));
+	WRITE_ONCE(sq->skb_flags[CHECKSUM_COMPLETE], cpu_to_be32(flags));
+	flags |= CX2_WQE_CSUM_IP | CX2_WQE_CSUM_L4;
+	WRITE_ONCE(sq->skb_flags[CHECKSUM_PARTIAL], cpu_to_be32(flags));
+
+	if (tuning->blueflame && sq->bf.reg)
+		bf_bytes = min_t(u32, sq->bf.half_size, CX2_WQE_BLUEFLAME_MAX);
+	WRITE_ONCE(sq->bf_blocks, bf_bytes / CX2_WQE_BLOCK);
+	WRITE_ONCE(sq->copybreak, tuning->copybreak);
 }
 
 /* From a halted or new queue to an empty, running one. */
@@ -122,9 +162,11 @@ int cx2_sq_create(struct cx2_sq *sq, struct cx2_lane *lane, int txq, u8 class)
 
 	sq->lane = lane;
 	sq->class = class;
-	sq->size = lane->config->tx_ring;
+	sq->size = max_t(u32, lane->config->tx_ring,
+			 roundup_pow_of_two(CX2_SQ_RESERVE + CX2_SQ_WAKE_ROOM));
 	sq->mask = sq->size - 1;
 	sq->capacity = sq->size - CX2_SQ_RESERVE;
+	sq->stop_level = sq->capacity - CX2_SQ_STOP_ROOM;
 	sq->dma_dev = eth->dma_dev;
 	sq->lkey = cpu_to_be32(eth->lkey);
 	sq->txq = txq < 0 ? NULL : netdev_get_tx_queue(eth->ndev, txq);

@@ -10,6 +10,8 @@
 
 #include "ring.h"
 
+struct cx2_eth_tuning;
+
 #define CX2_UNITS_PER_BLOCK	(CX2_WQE_BLOCK / CX2_WQE_UNIT)
 #define CX2_SQ_BLOCKS(units)	DIV_ROUND_UP(units, CX2_UNITS_PER_BLOCK)
 
@@ -23,6 +25,10 @@
 #define CX2_SQ_MAX_UNITS	(1 + CX2_LSO_MAX_UNITS + CX2_SQ_MAX_PIECES)
 #define CX2_SQ_MAX_BLOCKS	CX2_SQ_BLOCKS(CX2_SQ_MAX_UNITS)
 
+/* A txq that is awake has room for a packet, even while it is sending one. */
+#define CX2_SQ_STOP_ROOM	(2 * CX2_SQ_MAX_BLOCKS)
+#define CX2_SQ_WAKE_ROOM	(3 * CX2_SQ_MAX_BLOCKS)
+
 static_assert(CX2_SQ_MAX_UNITS <= CX2_WQE_UNITS);
 
 /* The chip pads a short frame to the minimum only if it has this much. */
@@ -34,7 +40,9 @@ static_assert(CX2_SQ_MAX_UNITS <= CX2_WQE_UNITS);
 	(CX2_INLINE_FIRST + CX2_WQE_BLOCK - sizeof(struct cx2_wqe_inline))
 
 enum cx2_tx_kind {
-	CX2_TX_SKB,
+	CX2_TX_SKB_INLINE,
+	CX2_TX_SKB_LINEAR,
+	CX2_TX_SKB_GATHER,
 	CX2_TX_FRAME,
 	CX2_TX_RX_BUFFER,
 	CX2_TX_XSK,
@@ -54,7 +62,8 @@ struct cx2_tx_slot {
 	};
 	u8 kind;
 	u8 blocks;
-	u8 first_mapped;		/* in units from the WQE's start */
+	/* For CX2_TX_SKB_GATHER and CX2_TX_FRAME: the units to unmap. */
+	u8 first_mapped;
 	u8 mapped;
 };
 
@@ -67,7 +76,7 @@ struct cx2_tx_piece {
 enum cx2_tx_event {
 	CX2_TX_DROPPED,
 	CX2_TX_TSO,
-	CX2_TX_DOORBELLS,
+	CX2_TX_BATCHED,
 	CX2_TX_BLUEFLAMES,
 	CX2_TX_STOPS,
 	CX2_TX_WAKES,
@@ -96,10 +105,13 @@ struct cx2_sq {
 	u32 size;
 	u32 mask;
 	u32 capacity;
+	u32 stop_level;			/* in blocks used */
 	u32 copybreak;
 	__be32 lkey;
 	__be32 flags;
-	bool blueflame;
+	/* The same for a batch's last skb, by its ip_summed. */
+	__be32 skb_flags[CHECKSUM_PARTIAL + 1];
+	u32 bf_blocks;			/* the longest WQE for BlueFlame */
 
 	u32 prod ____cacheline_aligned_in_smp;
 	/*
@@ -131,6 +143,12 @@ static inline u32 cx2_sq_room(const struct cx2_sq *sq)
 static inline bool cx2_sq_is_idle(const struct cx2_sq *sq)
 {
 	return READ_ONCE(sq->prod) == READ_ONCE(sq->cons);
+}
+
+/* Whether a poll would find anything. Only for the queue's NAPI. */
+static inline bool cx2_sq_has_done(const struct cx2_sq *sq)
+{
+	return cx2_eth_cq_ready(&sq->cq) || (s32)(sq->done - sq->cons) > 0;
 }
 
 static inline void *cx2_sq_block(const struct cx2_sq *sq, u32 pos)
@@ -177,99 +195,91 @@ static inline void cx2_sq_put_piece(const struct cx2_sq *sq,
 	data->addr = cpu_to_be64(dma);
 }
 
-/**
- * cx2_sq_commit() - finish the WQE whose payload has been written
- * @sq: the queue
- * @ctrl: the block at the producer's position
- * @opcode: what the chip is to do
- * @vlan_size: the control segment's word of that name
- * @flags: its flags
- * @blocks: the WQE's length
- */
-static inline void cx2_sq_commit(struct cx2_sq *sq, struct cx2_wqe_ctrl *ctrl,
-				 u32 opcode, __be32 vlan_size, __be32 flags,
-				 u32 blocks)
+static inline void cx2_sq_release_held(struct cx2_sq *sq)
 {
-	u32 pos = sq->prod;
-
-	ctrl->vlan_size = vlan_size;
-	ctrl->flags = flags;
-	ctrl->imm = 0;
-	if (sq->held)
+	if (sq->held) {
 		cx2_sq_hand_over(sq->held, sq->held_opcode);
-	sq->held = ctrl;
-	sq->held_opcode = cx2_sq_with_owner(sq, pos, opcode);
-	WRITE_ONCE(sq->prod, pos + blocks);
+		sq->held = NULL;
+	}
 }
 
-/* A plain send of @units, for which the slot says the rest. */
+/* Finish a plain send of @units at the producer's position, and hold it. */
 static inline void cx2_sq_commit_send(struct cx2_sq *sq,
 				      struct cx2_wqe_ctrl *ctrl,
 				      struct cx2_tx_slot *slot, u32 units)
 {
+	u32 pos = sq->prod;
+
 	slot->blocks = CX2_SQ_BLOCKS(units);
-	cx2_sq_commit(sq, ctrl, CX2_WQE_OP_SEND, cpu_to_be32(units), sq->flags,
-		      CX2_SQ_BLOCKS(units));
+	ctrl->vlan_size = cpu_to_be32(units);
+	ctrl->flags = sq->flags;
+	ctrl->imm = 0;
+	if (sq->held)
+		cx2_sq_hand_over(sq->held, sq->held_opcode);
+	sq->held = ctrl;
+	sq->held_opcode = cx2_sq_with_owner(sq, pos, CX2_WQE_OP_SEND);
+	WRITE_ONCE(sq->prod, pos + CX2_SQ_BLOCKS(units));
 }
 
 /* End the batch: its last WQE asks for the one CQE that completes them all. */
 static inline void cx2_sq_flush(struct cx2_sq *sq)
 {
-	struct cx2_wqe_ctrl *ctrl = sq->held;
-
-	if (!ctrl)
+	if (!sq->held)
 		return;
-	sq->held = NULL;
-	ctrl->flags |= cpu_to_be32(CX2_WQE_SIGNAL);
-	cx2_sq_hand_over(ctrl, sq->held_opcode);
+
+	sq->held->flags |= cpu_to_be32(CX2_WQE_SIGNAL);
+	cx2_sq_release_held(sq);
 	cx2_eth_qp_ring(&sq->qp);
-	sq->stats->events[CX2_TX_DOORBELLS]++;
 }
 
-/* Write @len bytes into the WQE itself. Returns the WQE's size in units. */
-static inline u32 cx2_sq_put_inline(const struct cx2_sq *sq,
-				    struct cx2_wqe_ctrl *ctrl, const u8 *data,
-				    u32 len)
+/* These two write @len bytes into the WQE itself, and return its units. */
+static inline u32 cx2_sq_put_short(struct cx2_wqe_ctrl *ctrl, const u8 *data,
+				   u32 len)
 {
 	struct cx2_wqe_inline *seg = (void *)(ctrl + 1);
+
+	memset(seg->data, 0, CX2_INLINE_MIN);
+	memcpy(seg->data, data, len);
+	len = max_t(u32, len, CX2_INLINE_MIN);
+	seg->len = cpu_to_be32(CX2_WQE_INLINE | len);
+	return 1 + DIV_ROUND_UP(sizeof(*seg) + len, CX2_WQE_UNIT);
+}
+
+/* For more than CX2_INLINE_FIRST bytes. */
+static __always_inline u32 cx2_sq_put_two_blocks(const struct cx2_sq *sq,
+						 struct cx2_wqe_ctrl *ctrl,
+						 const u8 *data, u32 len)
+{
+	struct cx2_wqe_inline *second = cx2_sq_block(sq, sq->prod + 1);
+	struct cx2_wqe_inline *first = (void *)(ctrl + 1);
 	u32 rest = len - CX2_INLINE_FIRST;
 
-	if (unlikely(len <= CX2_INLINE_FIRST)) {
-		memset(seg->data, 0, CX2_INLINE_MIN);
-		memcpy(seg->data, data, len);
-		len = max_t(u32, len, CX2_INLINE_MIN);
-		seg->len = cpu_to_be32(CX2_WQE_INLINE | len);
-		return 1 + DIV_ROUND_UP(sizeof(*seg) + len, CX2_WQE_UNIT);
-	}
-
-	seg->len = cpu_to_be32(CX2_WQE_INLINE | CX2_INLINE_FIRST);
-	memcpy(seg->data, data, CX2_INLINE_FIRST);
-
-	seg = cx2_sq_block(sq, sq->prod + 1);
-	memcpy(seg->data, data + CX2_INLINE_FIRST, rest);
+	first->len = cpu_to_be32(CX2_WQE_INLINE | CX2_INLINE_FIRST);
+	memcpy(first->data, data, CX2_INLINE_FIRST);
+	memcpy(second->data, data + CX2_INLINE_FIRST, rest);
 	/* The length replaces the stamp, and so declares the block valid. */
 	dma_wmb();
-	seg->len = cpu_to_be32(CX2_WQE_INLINE | rest);
-	return CX2_UNITS_PER_BLOCK +
-	       DIV_ROUND_UP(sizeof(*seg) + rest, CX2_WQE_UNIT);
+	second->len = cpu_to_be32(CX2_WQE_INLINE | rest);
+	return DIV_ROUND_UP(CX2_WQE_BLOCK + (u32)sizeof(*second) + rest,
+			    CX2_WQE_UNIT);
 }
 
 /* sq.c */
 int cx2_sq_create(struct cx2_sq *sq, struct cx2_lane *lane, int txq, u8 class);
+void cx2_sq_tune(struct cx2_sq *sq, const struct cx2_eth_tuning *tuning);
 void cx2_sq_halt(struct cx2_sq *sq);
 void cx2_sq_destroy(struct cx2_sq *sq);
 int cx2_sq_start(struct cx2_sq *sq);
 void cx2_sq_put_pieces(const struct cx2_sq *sq, u32 first_unit,
 		       const struct cx2_tx_piece *pieces, u32 count);
-u32 cx2_sq_map(const struct cx2_sq *sq, struct cx2_tx_piece *pieces, void *head,
-	       u32 head_len, const skb_frag_t *frags, u32 nr_frags);
+u32 cx2_sq_put_mapped(const struct cx2_sq *sq, u32 first_unit, void *head,
+		      u32 head_len, const skb_frag_t *frags, u32 nr_frags);
 
 /* tx.c */
 netdev_tx_t cx2_eth_xmit(struct sk_buff *skb, struct net_device *ndev);
 netdev_features_t cx2_eth_features_check(struct sk_buff *skb,
 					 struct net_device *ndev,
 					 netdev_features_t features);
-bool cx2_sq_post_copy(struct cx2_sq *sq, struct sk_buff *skb);
 
 /* tx_done.c */
 void cx2_sq_poll(struct cx2_sq *sq, int budget);

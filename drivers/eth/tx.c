@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sending the stack's packets. */
+/*
+ * Sending the stack's packets. Each shape of packet has a function of its own,
+ * with the common steps compiled into it, so that none pays for another's.
+ */
 #include <linux/if_vlan.h>
 #include <linux/tcp.h>
 #include <net/netdev_queues.h>
 
 #include "netdev.h"
 
-netdev_features_t cx2_eth_features_check(struct sk_buff *skb,
-					 struct net_device *ndev,
-					 netdev_features_t features)
+static noinline netdev_features_t cx2_tx_check(struct sk_buff *skb,
+					       netdev_features_t features)
 {
 	/* The headers are copied from the linear part into the WQE. */
 	if (skb_is_gso(skb) && skb_is_gso_tcp(skb) &&
@@ -19,65 +21,155 @@ netdev_features_t cx2_eth_features_check(struct sk_buff *skb,
 	return vlan_features_check(skb, features);
 }
 
-static __always_inline void cx2_tx_commit(struct cx2_sq *sq,
-					  struct cx2_wqe_ctrl *ctrl,
-					  struct cx2_tx_slot *slot,
-					  struct sk_buff *skb, u32 opcode,
-					  u32 units)
+netdev_features_t cx2_eth_features_check(struct sk_buff *skb,
+					 struct net_device *ndev,
+					 netdev_features_t features)
 {
-	__be32 vlan_size = cpu_to_be32(units);
-	__be32 flags = READ_ONCE(sq->flags);
-
-	slot->skb = skb;
-	slot->kind = CX2_TX_SKB;
-	slot->blocks = CX2_SQ_BLOCKS(units);
-
-	if (skb->ip_summed == CHECKSUM_PARTIAL)
-		flags |= cpu_to_be32(CX2_WQE_CSUM_IP | CX2_WQE_CSUM_L4);
-	if (unlikely(skb_vlan_tag_present(skb)))
-		vlan_size |= cpu_to_be32(CX2_WQE_INSERT_VLAN) |
-			     be32_encode_bits(skb_vlan_tag_get(skb),
-					      CX2_WQE_VLAN_TCI);
-	cx2_sq_commit(sq, ctrl, opcode, vlan_size, flags, CX2_SQ_BLOCKS(units));
+	if (skb_is_gso(skb) || eth_type_vlan(skb->protocol))
+		return cx2_tx_check(skb, features);
+	return features;
 }
 
-static __always_inline bool cx2_tx_post_linear(struct cx2_sq *sq,
-					       struct sk_buff *skb, u32 len)
+static noinline netdev_tx_t cx2_tx_drop(struct sk_buff *skb, struct cx2_sq *sq)
 {
-	struct cx2_wqe_ctrl *ctrl = cx2_sq_block(sq, sq->prod);
-	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
-	dma_addr_t dma;
-	u32 units;
+	if (sq) {
+		sq->stats->events[CX2_TX_DROPPED]++;
+		cx2_sq_flush(sq);
+	} else {
+		dev_core_stats_tx_dropped_inc(skb->dev);
+	}
+	dev_kfree_skb_any(skb);
+	return NETDEV_TX_OK;
+}
 
-	slot->bytes = len;
-	if (len <= READ_ONCE(sq->copybreak)) {
-		units = cx2_sq_put_inline(sq, ctrl, skb->data, len);
-		slot->mapped = 0;
-		cx2_tx_commit(sq, ctrl, slot, skb, CX2_WQE_OP_SEND, units);
-		return true;
+/*
+ * Writing the WQE to the chip saves it a read, at the price of eight times the
+ * MMIO. That pays only when nothing is queued ahead, and latency is all.
+ */
+static noinline void cx2_tx_blueflame(struct cx2_sq *sq,
+				      struct cx2_wqe_ctrl *ctrl, __be32 opcode)
+{
+	u32 pos = sq->cons, blocks = sq->prod - pos;
+	u32 offset = sq->bf_offset;
+
+	if (blocks > sq->bf_blocks || (pos & sq->mask) + blocks > sq->size ||
+	    ctrl->vlan_size & cpu_to_be32(CX2_WQE_INSERT_VLAN)) {
+		cx2_sq_hand_over(ctrl, opcode);
+		cx2_eth_qp_ring(&sq->qp);
+		return;
 	}
 
-	dma = dma_map_page(sq->dma_dev, virt_to_page(skb->data),
-			   offset_in_page(skb->data), len, DMA_TO_DEVICE);
-	if (dma_mapping_error(sq->dma_dev, dma))
-		return false;
-
-	cx2_sq_put_piece(sq, ctrl, dma, len);
-	slot->first_mapped = 1;
-	slot->mapped = 1;
-	cx2_tx_commit(sq, ctrl, slot, skb, CX2_WQE_OP_SEND, 2);
-	return true;
+	sq->stats->events[CX2_TX_BLUEFLAMES]++;
+	sq->bf_offset = offset ^ sq->bf.half_size;
+	ctrl->vlan_size |= be32_encode_bits(sq->qp.core.qpn, CX2_WQE_BF_QPN);
+	cx2_sq_hand_over(ctrl,
+			 opcode | be32_encode_bits((u16)pos, CX2_WQE_BF_INDEX));
+	/* The chip may ignore the copy and read the ring, so that goes first. */
+	wmb();
+	__iowrite64_copy(sq->bf.reg + offset, ctrl, blocks * CX2_WQE_BLOCK / 8);
+	/* Empty the write-combining buffer before the next copy or doorbell. */
+	wmb();
 }
 
-/* For XDP queues, which have no BQL and no stopping. */
-bool cx2_sq_post_copy(struct cx2_sq *sq, struct sk_buff *skb)
+/**
+ * cx2_tx_finish() - send the WQE whose payload has been written
+ * @skb: the packet, whose timestamp has been taken
+ * @sq: the queue
+ * @ctrl: the block at the producer's position
+ * @opcode: what the chip is to do
+ * @units: the WQE's size
+ * @blocks: the same, in blocks
+ * @bytes: what will go on the wire
+ *
+ * Return: NETDEV_TX_OK.
+ */
+static __always_inline netdev_tx_t cx2_tx_finish(struct sk_buff *skb,
+						 struct cx2_sq *sq,
+						 struct cx2_wqe_ctrl *ctrl,
+						 u32 opcode, u32 units,
+						 u32 blocks, u32 bytes)
 {
-	if (cx2_sq_room(sq) < CX2_SQ_MAX_BLOCKS ||
-	    !cx2_tx_post_linear(sq, skb, skb->len))
-		return false;
+	u32 pos = sq->prod;
+	__be32 owned = cx2_sq_with_owner(sq, pos, opcode);
 
-	cx2_tally_add(&sq->stats->traffic, 1, skb->len);
-	return true;
+	ctrl->vlan_size = cpu_to_be32(units);
+	if (unlikely(skb_vlan_tag_present(skb)))
+		ctrl->vlan_size |= cpu_to_be32(CX2_WQE_INSERT_VLAN) |
+				   be32_encode_bits(skb_vlan_tag_get(skb),
+						    CX2_WQE_VLAN_TCI);
+	ctrl->flags = READ_ONCE(sq->skb_flags[skb->ip_summed]);
+	ctrl->imm = 0;
+
+	cx2_sq_release_held(sq);
+	WRITE_ONCE(sq->prod, pos + blocks);
+
+	if (!__netdev_tx_sent_queue(sq->txq, bytes, netdev_xmit_more())) {
+		ctrl->flags &= ~cpu_to_be32(CX2_WQE_SIGNAL);
+		sq->held = ctrl;
+		sq->held_opcode = owned;
+		sq->stats->events[CX2_TX_BATCHED]++;
+	} else if (pos == READ_ONCE(sq->cons)) {
+		cx2_tx_blueflame(sq, ctrl, owned);
+	} else {
+		cx2_sq_hand_over(ctrl, owned);
+		cx2_eth_qp_ring(&sq->qp);
+	}
+	return NETDEV_TX_OK;
+}
+
+static __always_inline void cx2_tx_note(struct cx2_sq *sq, struct sk_buff *skb,
+					enum cx2_tx_kind kind, u32 blocks,
+					u32 packets, u32 bytes)
+{
+	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
+
+	slot->skb = skb;
+	slot->bytes = bytes;
+	slot->kind = kind;
+	slot->blocks = blocks;
+	cx2_tally_add(&sq->stats->traffic, packets, bytes);
+}
+
+static __always_inline netdev_tx_t cx2_tx_inline(struct sk_buff *skb,
+						 struct cx2_sq *sq, u32 blocks)
+{
+	struct cx2_wqe_ctrl *ctrl;
+	u32 units;
+
+	skb_tx_timestamp(skb);
+	cx2_tx_note(sq, skb, CX2_TX_SKB_INLINE, blocks, 1, skb->len);
+	ctrl = cx2_sq_block(sq, sq->prod);
+	units = blocks == 1 ? cx2_sq_put_short(ctrl, skb->data, skb->len) :
+			      cx2_sq_put_two_blocks(sq, ctrl, skb->data, skb->len);
+	return cx2_tx_finish(skb, sq, ctrl, CX2_WQE_OP_SEND, units, blocks,
+			     skb->len);
+}
+
+static noinline netdev_tx_t cx2_tx_short(struct sk_buff *skb, struct cx2_sq *sq)
+{
+	return cx2_tx_inline(skb, sq, 1);
+}
+
+static noinline netdev_tx_t cx2_tx_small(struct sk_buff *skb, struct cx2_sq *sq)
+{
+	return cx2_tx_inline(skb, sq, 2);
+}
+
+static noinline netdev_tx_t cx2_tx_linear(struct sk_buff *skb, struct cx2_sq *sq)
+{
+	struct cx2_wqe_ctrl *ctrl;
+	dma_addr_t dma;
+
+	skb_tx_timestamp(skb);
+	dma = dma_map_page(sq->dma_dev, virt_to_page(skb->data),
+			   offset_in_page(skb->data), skb->len, DMA_TO_DEVICE);
+	if (dma_mapping_error(sq->dma_dev, dma))
+		return cx2_tx_drop(skb, sq);
+
+	ctrl = cx2_sq_block(sq, sq->prod);
+	cx2_sq_put_piece(sq, ctrl, dma, skb->len);
+	cx2_tx_note(sq, skb, CX2_TX_SKB_LINEAR, 1, 1, skb->len);
+	return cx2_tx_finish(skb, sq, ctrl, CX2_WQE_OP_SEND, 2, 1, skb->len);
 }
 
 static void cx2_tx_put_lso(struct cx2_sq *sq, struct cx2_wqe_ctrl *ctrl,
@@ -95,127 +187,73 @@ static void cx2_tx_put_lso(struct cx2_sq *sq, struct cx2_wqe_ctrl *ctrl,
 		       be32_encode_bits(header_len, CX2_WQE_LSO_HEADER_LEN);
 }
 
-/* Returns the bytes that will go on the wire, or 0 for failure. */
-static noinline u32 cx2_tx_post_gather(struct cx2_sq *sq, struct sk_buff *skb)
+static noinline netdev_tx_t cx2_tx_gather(struct sk_buff *skb, struct cx2_sq *sq)
 {
 	struct cx2_wqe_ctrl *ctrl = cx2_sq_block(sq, sq->prod);
-	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
 	struct skb_shared_info *shinfo = skb_shinfo(skb);
-	struct cx2_tx_piece pieces[CX2_SQ_MAX_PIECES];
 	u32 header = 0, first = 1, segments = 1;
 	u32 opcode = CX2_WQE_OP_SEND;
-	u32 count;
+	u32 units, bytes;
 
+	/* A frame that the chip cannot pad must go inline, so in one piece. */
+	if (unlikely(skb->len < CX2_INLINE_MIN))
+		return skb_linearize(skb) ? cx2_tx_drop(skb, sq) :
+					    cx2_tx_short(skb, sq);
+
+	skb_tx_timestamp(skb);
 	if (shinfo->gso_size) {
 		header = skb_tcp_all_headers(skb);
 		first += DIV_ROUND_UP(sizeof(struct cx2_wqe_lso) + header,
 				      CX2_WQE_UNIT);
 	}
-	count = cx2_sq_map(sq, pieces, skb->data + header,
-			   skb_headlen(skb) - header, shinfo->frags,
-			   shinfo->nr_frags);
-	if (!count)
-		return 0;
+	units = cx2_sq_put_mapped(sq, first, skb->data + header,
+				  skb_headlen(skb) - header, shinfo->frags,
+				  shinfo->nr_frags);
+	if (!units)
+		return cx2_tx_drop(skb, sq);
 
-	cx2_sq_put_pieces(sq, first, pieces, count);
 	if (header) {
 		cx2_tx_put_lso(sq, ctrl, skb, header);
 		opcode = CX2_WQE_OP_LSO | CX2_WQE_LSO_REREAD;
 		segments = DIV_ROUND_UP(skb->len - header, shinfo->gso_size);
 		sq->stats->events[CX2_TX_TSO]++;
 	}
-	slot->bytes = skb->len + (segments - 1) * header;
-	slot->first_mapped = first;
-	slot->mapped = count;
-	cx2_tx_commit(sq, ctrl, slot, skb, opcode, first + count);
-	cx2_tally_add(&sq->stats->traffic, segments, slot->bytes);
-	return slot->bytes;
+	bytes = skb->len + (segments - 1) * header;
+	cx2_tx_note(sq, skb, CX2_TX_SKB_GATHER, CX2_SQ_BLOCKS(units), segments,
+		    bytes);
+	return cx2_tx_finish(skb, sq, ctrl, opcode, units, CX2_SQ_BLOCKS(units),
+			     bytes);
 }
 
-static noinline netdev_tx_t cx2_tx_drop(struct cx2_sq *sq, struct sk_buff *skb)
+static __always_inline netdev_tx_t cx2_tx_send(struct sk_buff *skb,
+					       struct cx2_sq *sq)
 {
-	if (sq) {
-		sq->stats->events[CX2_TX_DROPPED]++;
-		cx2_sq_flush(sq);
-	} else {
-		dev_core_stats_tx_dropped_inc(skb->dev);
-	}
-	dev_kfree_skb_any(skb);
-	return NETDEV_TX_OK;
+	if (skb_is_nonlinear(skb) || skb_is_gso(skb))
+		return cx2_tx_gather(skb, sq);
+	if (skb->len > READ_ONCE(sq->copybreak))
+		return cx2_tx_linear(skb, sq);
+	if (skb->len > CX2_INLINE_FIRST)
+		return cx2_tx_small(skb, sq);
+	return cx2_tx_short(skb, sq);
 }
 
-/*
- * Writing the WQE to the chip saves it a read, at the price of eight times the
- * MMIO. That pays only when nothing is queued ahead, and latency is all.
- */
-static noinline void cx2_tx_flush_lone(struct cx2_sq *sq, u32 pos)
+/* This packet fits, but the next might not. */
+static noinline netdev_tx_t cx2_tx_send_last(struct sk_buff *skb,
+					     struct cx2_sq *sq)
 {
-	struct cx2_wqe_ctrl *ctrl = sq->held;
-	u32 blocks = sq->prod - pos;
-	u32 bytes = blocks * CX2_WQE_BLOCK;
-
-	if (bytes > min_t(u32, sq->bf.half_size, CX2_WQE_BLUEFLAME_MAX) ||
-	    (pos & sq->mask) + blocks > sq->size ||
-	    ctrl->vlan_size & cpu_to_be32(CX2_WQE_INSERT_VLAN)) {
-		cx2_sq_flush(sq);
-		return;
-	}
-
-	sq->held = NULL;
-	ctrl->flags |= cpu_to_be32(CX2_WQE_SIGNAL);
-	ctrl->vlan_size |= be32_encode_bits(sq->qp.core.qpn, CX2_WQE_BF_QPN);
-	cx2_sq_hand_over(ctrl, sq->held_opcode |
-			 be32_encode_bits((u16)pos, CX2_WQE_BF_INDEX));
-	/* The chip may ignore the copy and read the ring, so that goes first. */
-	wmb();
-	__iowrite64_copy(sq->bf.reg + sq->bf_offset, ctrl, bytes / 8);
-	/* Empty the write-combining buffer before the next copy or doorbell. */
-	wmb();
-	sq->bf_offset ^= sq->bf.half_size;
-	sq->stats->events[CX2_TX_BLUEFLAMES]++;
-}
-
-static noinline void cx2_tx_stop(struct cx2_sq *sq)
-{
-	if (!netif_txq_try_stop(sq->txq, cx2_sq_room(sq),
-				2 * CX2_SQ_MAX_BLOCKS))
+	if (!netif_txq_try_stop(sq->txq, cx2_sq_room(sq), CX2_SQ_WAKE_ROOM))
 		sq->stats->events[CX2_TX_STOPS]++;
+	return cx2_tx_send(skb, sq);
 }
 
 netdev_tx_t cx2_eth_xmit(struct sk_buff *skb, struct net_device *ndev)
 {
 	struct cx2_eth *eth = netdev_priv(ndev);
-	struct cx2_sq *sq;
-	u32 bytes, pos;
+	struct cx2_sq *sq = READ_ONCE(eth->sqs[skb_get_queue_mapping(skb)]);
 
-	sq = READ_ONCE(eth->sqs[skb_get_queue_mapping(skb)]);
 	if (unlikely(!sq))
-		return cx2_tx_drop(NULL, skb);
-
-	/* A frame that the chip cannot pad must go inline, so in one piece. */
-	bytes = skb->len;
-	pos = sq->prod;
-	if (skb_is_gso(skb) ||
-	    (skb_is_nonlinear(skb) && bytes >= CX2_INLINE_MIN)) {
-		bytes = cx2_tx_post_gather(sq, skb);
-		if (unlikely(!bytes))
-			return cx2_tx_drop(sq, skb);
-	} else {
-		if (unlikely(skb_linearize(skb) ||
-			     !cx2_tx_post_linear(sq, skb, bytes)))
-			return cx2_tx_drop(sq, skb);
-		cx2_tally_add(&sq->stats->traffic, 1, bytes);
-	}
-	skb_tx_timestamp(skb);
-
-	if (unlikely(cx2_sq_room(sq) < CX2_SQ_MAX_BLOCKS))
-		cx2_tx_stop(sq);
-
-	if (__netdev_tx_sent_queue(sq->txq, bytes, netdev_xmit_more())) {
-		if (pos == READ_ONCE(sq->cons) && READ_ONCE(sq->blueflame))
-			cx2_tx_flush_lone(sq, pos);
-		else
-			cx2_sq_flush(sq);
-	}
-	return NETDEV_TX_OK;
+		return cx2_tx_drop(skb, NULL);
+	if (unlikely(sq->prod - READ_ONCE(sq->cons) > sq->stop_level))
+		return cx2_tx_send_last(skb, sq);
+	return cx2_tx_send(skb, sq);
 }

@@ -15,85 +15,110 @@ static noinline void cx2_sq_fail(struct cx2_sq *sq, u8 syndrome)
 	cx2_health_report(sq->lane->channel->eth, "send completed in error");
 }
 
-/* Move @sq->done past the newest WQE that the CQ reports. */
+/* Of the opcodes that a send queue's CQEs can have, only an error's has it. */
+#define CX2_CQE_ERROR_BIT	BIT(4)
+
+static_assert(CX2_CQE_OP_ERROR & CX2_CQE_ERROR_BIT &&
+	      !((CX2_WQE_OP_SEND | CX2_WQE_OP_LSO) & CX2_CQE_ERROR_BIT));
+
+/* Move @sq->done past the newest WQE that the CQ, which is ready, reports. */
 static __always_inline void cx2_sq_read_cq(struct cx2_sq *sq)
 {
-	struct cx2_cqe *cqe, *newest = NULL;
 	struct cx2_eth_cq *cq = &sq->cq;
-	u32 pos = cq->cons;
+	struct cx2_cqe *cqe = cq->next, *end = cq->cqes + cq->size;
+	u8 owner = cq->owner;
 	u32 ahead;
 
-	while ((cqe = cx2_eth_cq_peek(cq, pos))) {
-		if (unlikely(cx2_cqe_is_error(cqe)))
-			cx2_sq_fail(sq, cqe->syndrome);
-		newest = cqe;
-		pos++;
-	}
-	if (!newest)
-		return;
+	do {
+		u8 odd = READ_ONCE(cqe->owner_opcode) ^ owner;
 
-	ahead = (be16_to_cpu(newest->wqe_index) - sq->cons) & sq->mask;
+		/* The rest of a CQE is valid only once its owner has flipped. */
+		dma_rmb();
+		if (unlikely(odd & (CX2_CQE_OWNER | CX2_CQE_ERROR_BIT))) {
+			if (odd & CX2_CQE_OWNER)
+				break;
+			cx2_sq_fail(sq, cqe->syndrome);
+		}
+	} while (++cqe < end);
+
+	ahead = (be16_to_cpu(cqe[-1].wqe_index) - sq->cons) & sq->mask;
 	if (likely(ahead < READ_ONCE(sq->prod) - sq->cons))
 		sq->done = sq->cons + ahead + 1;
 	else
 		cx2_sq_fail(sq, 0);
-	cx2_eth_cq_consumed(cq, pos);
+	cx2_eth_cq_advance(cq, cqe - cq->next);
+	cx2_eth_cq_report(cq);
 }
 
-static __always_inline void cx2_sq_unmap_piece(const struct cx2_sq *sq,
-					       const struct cx2_wqe_data *data)
+static __always_inline void cx2_sq_unmap(const struct cx2_sq *sq, u32 pos,
+					 u32 unit)
 {
+	const struct cx2_wqe_data *data = cx2_sq_unit(sq, pos, unit);
+
 	dma_unmap_page(sq->dma_dev, be64_to_cpu(data->addr),
 		       be32_to_cpu(data->len), DMA_TO_DEVICE);
 }
 
-static __always_inline void cx2_sq_unmap(const struct cx2_sq *sq, u32 pos,
-					 const struct cx2_tx_slot *slot)
+/* Returns the bytes to report to BQL. */
+static noinline u32 cx2_sq_release_gather(const struct cx2_sq *sq, u32 pos,
+					  int budget)
 {
-	u32 unit = slot->first_mapped;
-	u32 left;
+	const struct cx2_tx_slot *slot = cx2_sq_slot(sq, pos);
+	u32 i;
 
-	for (left = slot->mapped; left; left--)
-		cx2_sq_unmap_piece(sq, cx2_sq_unit(sq, pos, unit++));
+	for (i = 0; i < slot->mapped; i++)
+		cx2_sq_unmap(sq, pos, slot->first_mapped + i);
+
+	if (slot->kind == CX2_TX_FRAME) {
+		xdp_return_frame(slot->frame);
+		return 0;
+	}
+	napi_consume_skb(slot->skb, budget);
+	return slot->bytes;
 }
 
-/* Stamp the WQE at @pos, and return the position of the next. */
-static __always_inline u32 cx2_sq_stamp(const struct cx2_sq *sq, u32 pos,
-					u32 blocks)
+/* Stamp the blocks before @end, and let the sender have them. */
+static __always_inline void cx2_sq_free_blocks(struct cx2_sq *sq, u32 end)
 {
-	do {
-		__be32 *first = cx2_sq_block(sq, pos);
+	u32 pos = sq->cons;
 
-		*first = cx2_sq_with_owner(sq, pos++, CX2_WQE_STAMP_ETH);
-	} while (unlikely(--blocks));
+	while (pos != end) {
+		__be32 stamp = cx2_sq_with_owner(sq, pos, CX2_WQE_STAMP_ETH);
+		u32 count = min(end - pos, sq->size - (pos & sq->mask));
+		void *block = cx2_sq_block(sq, pos);
 
-	return pos;
+		pos += count;
+		do {
+			*(__be32 *)block = stamp;
+			block += CX2_WQE_BLOCK;
+		} while (--count);
+	}
+	/* The sender may refill a block as soon as it sees the new position. */
+	smp_store_release(&sq->cons, end);
 }
 
 /* Returns the bytes to report to BQL. @budget is 0 outside a NAPI poll. */
 static __always_inline u32 cx2_sq_release(struct cx2_sq *sq, int budget,
 					  bool skbs_only)
 {
-	u32 pos = sq->cons, done = sq->done;
-	u32 bytes = 0;
+	u32 pos = sq->cons, bytes = 0;
 
-	while ((s32)(done - pos) > 0) {
+	while ((s32)(sq->done - pos) > 0) {
 		struct cx2_tx_slot *slot = cx2_sq_slot(sq, pos);
 
-		if (likely(slot->kind == CX2_TX_SKB)) {
-			cx2_sq_unmap(sq, pos, slot);
+		if (slot->kind > CX2_TX_SKB_LINEAR) {
+			if (skbs_only && slot->kind == CX2_TX_FRAME)
+				break;
+			bytes += cx2_sq_release_gather(sq, pos, budget);
+		} else {
+			if (slot->kind == CX2_TX_SKB_LINEAR)
+				cx2_sq_unmap(sq, pos, 1);
 			bytes += slot->bytes;
 			napi_consume_skb(slot->skb, budget);
-		} else {
-			if (skbs_only)
-				break;
-			cx2_sq_unmap(sq, pos, slot);
-			xdp_return_frame(slot->frame);
 		}
-		pos = cx2_sq_stamp(sq, pos, slot->blocks);
+		pos += slot->blocks;
 	}
-	/* The sender may refill a block as soon as it sees the new position. */
-	smp_store_release(&sq->cons, pos);
+	cx2_sq_free_blocks(sq, pos);
 	return bytes;
 }
 
@@ -101,9 +126,8 @@ void cx2_sq_poll(struct cx2_sq *sq, int budget)
 {
 	u32 bytes;
 
-	cx2_sq_read_cq(sq);
-	if ((s32)(sq->done - sq->cons) <= 0)
-		return;
+	while (cx2_eth_cq_ready(&sq->cq))
+		cx2_sq_read_cq(sq);
 
 	/* Netpoll runs with interrupts off, when no page pool may be touched. */
 	bytes = cx2_sq_release(sq, budget, !budget);
@@ -111,19 +135,8 @@ void cx2_sq_poll(struct cx2_sq *sq, int budget)
 		return;
 
 	if (!__netif_txq_completed_wake(sq->txq, 1, bytes, cx2_sq_room(sq),
-					2 * CX2_SQ_MAX_BLOCKS, false))
+					CX2_SQ_WAKE_ROOM, false))
 		sq->stats->events[CX2_TX_WAKES]++;
-}
-
-static noinline void cx2_sq_release_copy(struct cx2_sq *sq, u32 pos, int budget)
-{
-	struct cx2_tx_slot *slot = cx2_sq_slot(sq, pos);
-
-	cx2_sq_unmap(sq, pos, slot);
-	if (slot->kind == CX2_TX_SKB)
-		napi_consume_skb(slot->skb, budget);
-	else
-		xdp_return_frame(slot->frame);
 }
 
 static void cx2_sq_release_xdp(struct cx2_sq *sq, int budget)
@@ -142,10 +155,10 @@ static void cx2_sq_release_xdp(struct cx2_sq *sq, int budget)
 		else if (likely(slot->kind == CX2_TX_XSK))
 			descriptors += slot->descriptors;
 		else
-			cx2_sq_release_copy(sq, pos, budget);
-		pos = cx2_sq_stamp(sq, pos, slot->blocks);
+			cx2_sq_release_gather(sq, pos, budget);
+		pos += slot->blocks;
 	}
-	WRITE_ONCE(sq->cons, pos);
+	cx2_sq_free_blocks(sq, pos);
 
 	if (descriptors)
 		xsk_tx_completed(sq->lane->xsk, descriptors);
@@ -153,7 +166,8 @@ static void cx2_sq_release_xdp(struct cx2_sq *sq, int budget)
 
 void cx2_sq_poll_xdp(struct cx2_sq *sq, int budget)
 {
-	cx2_sq_read_cq(sq);
+	while (cx2_eth_cq_ready(&sq->cq))
+		cx2_sq_read_cq(sq);
 	cx2_sq_release_xdp(sq, budget);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* XDP on page buffers, and as the target of a redirect. */
 #include <linux/bpf_trace.h>
-#include <linux/filter.h>
 
 #include "xdp.h"
 
@@ -31,43 +30,27 @@ void cx2_xdp_count_drop(struct cx2_rq *rq, struct bpf_prog *prog, u32 verdict)
 	rq->stats->events[event]++;
 }
 
-bool cx2_xdp_redirect(struct cx2_rq *rq, struct bpf_prog *prog,
-		      struct xdp_buff *xdp)
-{
-	if (unlikely(xdp_do_redirect(rq->ndev, xdp, prog)))
-		return false;
-
-	rq->lane->redirected = true;
-	rq->stats->events[CX2_RX_XDP_REDIRECT]++;
-	return true;
-}
-
 /* Map and post a frame, if that leaves @keep_free blocks. */
 static bool cx2_xdp_post_frame(struct cx2_sq *sq, struct xdp_frame *frame,
 			       u32 keep_free)
 {
 	struct skb_shared_info *shinfo = xdp_get_shared_info_from_frame(frame);
 	u32 count = xdp_frame_has_frags(frame) ? shinfo->nr_frags : 0;
-	struct cx2_wqe_ctrl *ctrl = cx2_sq_block(sq, sq->prod);
 	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
-	struct cx2_tx_piece pieces[CX2_SQ_MAX_PIECES];
-	u32 len = xdp_get_frame_len(frame);
+	u32 len = xdp_get_frame_len(frame), units;
 
 	if (len < CX2_INLINE_MIN ||
 	    cx2_sq_room(sq) < CX2_SQ_BLOCKS(2 + count) + keep_free)
 		return false;
 
-	count = cx2_sq_map(sq, pieces, frame->data, frame->len, shinfo->frags,
-			   count);
-	if (!count)
+	units = cx2_sq_put_mapped(sq, 1, frame->data, frame->len, shinfo->frags,
+				  count);
+	if (!units)
 		return false;
 
-	cx2_sq_put_pieces(sq, 1, pieces, count);
 	slot->frame = frame;
 	slot->kind = CX2_TX_FRAME;
-	slot->first_mapped = 1;
-	slot->mapped = count;
-	cx2_sq_commit_send(sq, ctrl, slot, 1 + count);
+	cx2_sq_commit_send(sq, cx2_sq_block(sq, sq->prod), slot, units);
 	cx2_tally_add(&sq->stats->traffic, 1, len);
 	return true;
 }

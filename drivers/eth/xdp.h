@@ -3,7 +3,21 @@
 #ifndef CX2_ETH_XDP_H
 #define CX2_ETH_XDP_H
 
+#include <linux/filter.h>
+
 #include "netdev.h"
+
+/* The queue's poll counts and flushes what was redirected. */
+static __always_inline bool cx2_xdp_redirect(struct cx2_rq *rq,
+					     struct bpf_prog *prog,
+					     struct xdp_buff *xdp)
+{
+	if (unlikely(xdp_do_redirect(rq->ndev, xdp, prog)))
+		return false;
+
+	rq->redirected++;
+	return true;
+}
 
 /* xdp.c */
 extern const struct xdp_metadata_ops cx2_xdp_metadata_ops;
@@ -11,8 +25,6 @@ extern const struct xdp_metadata_ops cx2_xdp_metadata_ops;
 u32 cx2_xdp_poll_rq(struct cx2_rq *rq, u32 budget);
 bool cx2_xdp_run_detached(struct cx2_rq *rq, struct bpf_prog *prog,
 			  struct xdp_buff *xdp);
-bool cx2_xdp_redirect(struct cx2_rq *rq, struct bpf_prog *prog,
-		      struct xdp_buff *xdp);
 void cx2_xdp_count_drop(struct cx2_rq *rq, struct bpf_prog *prog, u32 verdict);
 int cx2_xdp_xmit(struct net_device *ndev, int count, struct xdp_frame **frames,
 		 u32 flags);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* AF_XDP zero-copy: the rings carry the socket's own buffers. */
-#include <linux/filter.h>
 #include <net/xdp_sock_drv.h>
 
 #include "xdp.h"
@@ -30,7 +29,7 @@ static u32 cx2_xsk_fill_single(struct cx2_rq *rq, size_t index, u32 count)
 	return count;
 }
 
-/* A WQE keeps the buffers that its last frame did not reach. */
+/* The last WQE may be left with only some of its buffers. */
 static u32 cx2_xsk_fill_scatter(struct cx2_rq *rq, size_t index, u32 count)
 {
 	struct xdp_buff **buffer;
@@ -56,15 +55,15 @@ static u32 cx2_xsk_posted(const struct cx2_rq *rq)
 	return rq->xsk_prod - rq->cq.cons;
 }
 
-/* Post one batch. Returns the number of WQEs in it. */
-static u32 cx2_xsk_fill(struct cx2_rq *rq)
+/* Post one batch. Returns whether to try another. */
+static bool cx2_xsk_fill(struct cx2_rq *rq)
 {
 	u32 index = rq->xsk_prod & (rq->cq.size - 1);
 	u32 count = rq->cq.size - max(index, cx2_xsk_posted(rq));
 
 	count = min_t(u32, count, CX2_XSK_FILL_BATCH);
 	if (!count || unlikely(rq->broken))
-		return 0;
+		return false;
 
 	if (rq->layout.buffers == 1)
 		count = cx2_xsk_fill_single(rq, index, count);
@@ -72,24 +71,27 @@ static u32 cx2_xsk_fill(struct cx2_rq *rq)
 		count = cx2_xsk_fill_scatter(rq, index, count);
 	rq->xsk_prod += count;
 	cx2_eth_qp_posted(&rq->qp, rq->xsk_prod);
-	return count;
+	return count && cx2_xsk_posted(rq) < rq->cq.size;
 }
 
 /* Returns whether only further polling can get receive going again. */
 static bool cx2_xsk_fill_lane(struct cx2_lane *lane)
 {
-	bool progress, short_of_buffers = false, empty = false;
+	bool more, short_of_buffers = false, empty = false;
 	struct cx2_rq *rq;
 
+	lane->xsk_full = true;
 	do {
-		progress = false;
+		more = false;
 		cx2_for_each_rq(rq, lane)
-			progress |= cx2_xsk_fill(rq) > 0;
-	} while (progress);
+			more |= cx2_xsk_fill(rq);
+	} while (more);
 
 	cx2_for_each_rq(rq, lane) {
-		short_of_buffers |= cx2_xsk_posted(rq) < rq->cq.size;
+		/* Until then, the next frame's poll is soon enough to refill. */
+		short_of_buffers |= cx2_xsk_posted(rq) < rq->cq.size / 2;
 		empty |= !cx2_xsk_posted(rq) && !rq->broken;
+		lane->xsk_full &= cx2_xsk_posted(rq) == rq->cq.size;
 	}
 	if (!xsk_uses_need_wakeup(lane->xsk))
 		return empty;
@@ -101,15 +103,25 @@ static bool cx2_xsk_fill_lane(struct cx2_lane *lane)
 	return false;
 }
 
+static void cx2_xsk_release_wqe(struct cx2_rq *rq, size_t index)
+{
+	struct xdp_buff **buffer;
+	u32 n;
+
+	for (n = 0; n < rq->layout.buffers; n++) {
+		buffer = cx2_xsk_buffer(rq, index, n);
+		if (*buffer)
+			xsk_buff_free(*buffer);
+		*buffer = NULL;
+	}
+}
+
 void cx2_xsk_release_rq(struct cx2_rq *rq)
 {
-	u32 i;
+	u32 index;
 
-	for (i = 0; i < rq->cq.size * rq->layout.buffers; i++) {
-		if (rq->xsk_buffers[i])
-			xsk_buff_free(rq->xsk_buffers[i]);
-		rq->xsk_buffers[i] = NULL;
-	}
+	for (index = 0; index < rq->cq.size; index++)
+		cx2_xsk_release_wqe(rq, index);
 }
 
 static __always_inline struct xdp_buff *cx2_xsk_take(struct xdp_buff **buffer,
@@ -149,6 +161,24 @@ static struct sk_buff *cx2_xsk_copy(struct cx2_rq *rq, struct xdp_buff *xdp)
 	return skb;
 }
 
+static bool cx2_xsk_post_copy(struct cx2_sq *sq, struct sk_buff *skb)
+{
+	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
+	u32 units;
+
+	if (skb->len < CX2_INLINE_MIN || !cx2_sq_room(sq))
+		return false;
+	units = cx2_sq_put_mapped(sq, 1, skb->data, skb->len, NULL, 0);
+	if (!units)
+		return false;
+
+	slot->skb = skb;
+	slot->kind = CX2_TX_SKB_GATHER;
+	cx2_sq_commit_send(sq, cx2_sq_block(sq, sq->prod), slot, units);
+	cx2_tally_add(&sq->stats->traffic, 1, skb->len);
+	return true;
+}
+
 static noinline void cx2_xsk_not_for_socket(struct cx2_rq *rq,
 					    struct bpf_prog *prog,
 					    struct cx2_xdp_buff *buff,
@@ -167,7 +197,7 @@ static noinline void cx2_xsk_not_for_socket(struct cx2_rq *rq,
 
 	if (verdict == XDP_PASS) {
 		cx2_rq_deliver(rq, cqe, skb);
-	} else if (!cx2_sq_post_copy(rq->lane->xdp_sq, skb)) {
+	} else if (!cx2_xsk_post_copy(rq->lane->xdp_sq, skb)) {
 		cx2_xdp_count_drop(rq, prog, verdict);
 		kfree_skb(skb);
 	}
@@ -185,9 +215,10 @@ static __always_inline void cx2_xsk_run(struct cx2_rq *rq,
 	buff->cqe = cqe;
 	if (likely(prog))
 		verdict = bpf_prog_run_xdp(prog, xdp);
-	if (likely(verdict == XDP_REDIRECT) && cx2_xdp_redirect(rq, prog, xdp))
-		return;
-	cx2_xsk_not_for_socket(rq, prog, buff, verdict);
+	if (unlikely(verdict != XDP_REDIRECT))
+		cx2_xsk_not_for_socket(rq, prog, buff, verdict);
+	else if (unlikely(!cx2_xdp_redirect(rq, prog, xdp)))
+		cx2_xsk_not_for_socket(rq, prog, buff, XDP_REDIRECT);
 }
 
 static __always_inline void cx2_xsk_receive(struct cx2_rq *rq,
@@ -245,10 +276,16 @@ static void cx2_xsk_receive_unusual(struct cx2_rq *rq,
 
 u32 cx2_xsk_poll_rq(struct cx2_rq *rq, u32 budget)
 {
-	u32 done = cx2_rq_consume(rq, budget, cx2_xsk_receive,
-				  cx2_xsk_receive_unusual,
-				  READ_ONCE(rq->lane->prog));
+	u32 first = rq->cq.cons & (rq->cq.size - 1), done, i;
 
+	rq->lane->xsk_full = false;
+	done = cx2_rq_consume(rq, budget, cx2_xsk_receive,
+			      cx2_xsk_receive_unusual,
+			      READ_ONCE(rq->lane->prog));
+
+	/* What short frames left unused must not sit idle for a whole lap. */
+	for (i = 0; rq->layout.buffers > 1 && i < done; i++)
+		cx2_xsk_release_wqe(rq, first + i);
 	if (unlikely((s32)cx2_xsk_posted(rq) < 0))
 		rq->xsk_prod = rq->cq.cons;
 	return done;
@@ -272,7 +309,7 @@ static noinline u32 cx2_xsk_post_unusual(struct cx2_sq *sq,
 	struct cx2_tx_piece pieces[CX2_RX_MAX_BUFFERS];
 	struct xsk_buff_pool *pool = sq->lane->xsk;
 	u32 count = 0, len = 0, units, i;
-	u8 frame[CX2_INLINE_MAX];
+	u8 frame[CX2_INLINE_MIN];
 
 	max = min_t(u32, max, ARRAY_SIZE(pieces));
 	do {
@@ -289,7 +326,7 @@ static noinline u32 cx2_xsk_post_unusual(struct cx2_sq *sq,
 			memcpy(frame + len,
 			       xsk_buff_raw_get_data(pool, descs[i].addr),
 			       descs[i].len);
-		units = cx2_sq_put_inline(sq, ctrl, frame, len);
+		units = cx2_sq_put_short(ctrl, frame, len);
 	}
 	slot->kind = CX2_TX_XSK;
 	slot->descriptors = count;
@@ -353,7 +390,7 @@ bool cx2_xsk_service(struct cx2_lane *lane, u32 budget)
 	/* Completions are only counts, so an older queue must finish first. */
 	if (!lane->channel->retiring && !lane->xdp_sq->broken)
 		cx2_xsk_send(lane->xdp_sq, lane->xsk, budget);
-	return cx2_xsk_fill_lane(lane);
+	return !lane->xsk_full && cx2_xsk_fill_lane(lane);
 }
 
 int cx2_xsk_wakeup(struct net_device *ndev, u32 queue, u32 flags)
