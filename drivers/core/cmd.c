@@ -25,7 +25,7 @@
 enum kind {
 	PLAIN,
 	SLOW,		/* starts firmware, or takes as long as its input is big */
-	RELEASE,	/* takes memory back from the chip, so must not fail */
+	RELEASE,	/* takes something back from the chip, so must not fail */
 };
 
 struct command {
@@ -45,7 +45,7 @@ static const struct command commands[ROW(~0) + 1] = {
 	COMMAND(INIT_HCA, SLOW),
 	COMMAND(CLOSE_HCA, RELEASE),
 	COMMAND(INIT_PORT, PLAIN),
-	COMMAND(CLOSE_PORT, PLAIN),
+	COMMAND(CLOSE_PORT, RELEASE),
 	COMMAND(SET_PORT, PLAIN),
 	COMMAND(SW2HW_MPT, PLAIN),
 	COMMAND(QUERY_MPT, PLAIN),

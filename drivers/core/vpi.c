@@ -10,6 +10,14 @@ static const char *long_name(enum cx2_port_type type)
 	return type == CX2_PORT_IB ? "InfiniBand" : "Ethernet";
 }
 
+/* Any other error is the host's. */
+static const char *failure(int err)
+{
+	if (err == -EIO || err == -EINVAL || err == -EOPNOTSUPP || err == -EBUSY)
+		return "firmware refused the change";
+	return "the change failed";
+}
+
 static bool may_differ(const struct cx2_dev *dev)
 {
 	return cx2_has(dev, CX2_HAS_MIXED_PORTS);
@@ -87,8 +95,8 @@ int cx2_port_choose_type(struct cx2_port *port, enum cx2_port_type type)
 
 	err = apply(dev, &plan);
 	if (err) {
-		cx2_warn(dev, "port %u stays %s: firmware refused the change (%pe)\n",
-			 first->num, long_name(first->type), ERR_PTR(err));
+		cx2_warn(dev, "port %u stays %s: %s (%pe)\n", first->num,
+			 long_name(first->type), failure(err), ERR_PTR(err));
 		return err;
 	}
 
@@ -124,8 +132,8 @@ int cx2_port_choose_ib_mtu(struct cx2_port *port, u8 mtu)
 	plan.ib_mtu[port->num - 1] = mtu;
 	err = apply(dev, &plan);
 	if (err)
-		cx2_warn(dev, "port %u keeps its MTU: firmware refused the change (%pe)\n",
-			 port->num, ERR_PTR(err));
+		cx2_warn(dev, "port %u keeps its MTU: %s (%pe)\n", port->num,
+			 failure(err), ERR_PTR(err));
 	return err;
 }
 
@@ -159,9 +167,9 @@ void cx2_port_follow(struct cx2_port *port, enum cx2_port_type sensed)
 	if (!err) {
 		cx2_info(dev, "port %u sensed %s\n", port->num, long_name(sensed));
 	} else if (!cx2_failed(dev)) {
-		cx2_warn(dev, "port %u stays %s although it faces an %s switch: firmware refused the change (%pe)\n",
+		cx2_warn(dev, "port %u stays %s although it faces an %s switch: %s (%pe)\n",
 			 port->num, long_name(port->type), long_name(sensed),
-			 ERR_PTR(err));
+			 failure(err), ERR_PTR(err));
 		port->refused = sensed;
 	}
 }
