@@ -25,7 +25,7 @@ static u32 access_to_hw(int access)
 
 static size_t page_list_size(const struct cx2_ib_mr *mr)
 {
-	return ALIGN(mr->pinned.mtt.count * sizeof(*mr->pages), CX2_PAGE_LIST_ALIGN);
+	return ALIGN(mr->max_pages * sizeof(*mr->pages), CX2_PAGE_LIST_ALIGN);
 }
 
 static void free_mr(struct ib_device *ibdev, struct cx2_ib_mr *mr)
@@ -43,7 +43,8 @@ static struct ib_mr *finish(struct ib_pd *pd, struct cx2_ib_mr *mr,
 			    struct cx2_region *region, int err)
 {
 	region->pdn = cx2_ib_pdn(pd);
-	region->access = access_to_hw(mr->access);
+	/* A fast registration brings its own rights. */
+	region->access = region->fast_reg ? 0 : access_to_hw(mr->access);
 
 	err = err ?: cx2_mr_create(cx2_ib_core(pd->device), region, &mr->ibmr.lkey);
 	if (err) {
@@ -173,9 +174,10 @@ static struct ib_mr *cx2_ib_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32
 	if (!mr)
 		return ERR_PTR(-ENOMEM);
 
-	/* Each registration brings its own page size. */
+	mr->max_pages = max_pages;
 	region.mtt = &mr->pinned.mtt;
-	err = cx2_mtt_alloc(core, &mr->pinned.mtt, max_pages, 0) ?:
+	/* Real cards have only been seen to fill runs that are a power of two. */
+	err = cx2_mtt_alloc(core, &mr->pinned.mtt, roundup_pow_of_two(max_pages), 0) ?:
 	      alloc_page_list(pd->device, mr);
 	return finish(pd, mr, &region, err);
 }
@@ -184,7 +186,7 @@ static int add_page(struct ib_mr *ibmr, u64 addr)
 {
 	struct cx2_ib_mr *mr = to_cx2_mr(ibmr);
 
-	if (unlikely(mr->num_pages >= mr->pinned.mtt.count))
+	if (unlikely(mr->num_pages >= mr->max_pages))
 		return -ENOMEM;
 
 	mr->pages[mr->num_pages++] = cpu_to_be64(addr | CX2_MTT_PRESENT);

@@ -14,6 +14,7 @@ struct cx2_ib_mr {
 	__be64 *pages;
 	dma_addr_t pages_dma;
 	u32 num_pages;
+	u32 max_pages;
 };
 
 static inline struct cx2_ib_mr *to_cx2_mr(struct ib_mr *ibmr)
