@@ -21,8 +21,9 @@ CONDITION_TIMEOUT = 120.0
 LOG_TIMEOUT = 20.0
 # The kernel prints this only when no kdump kernel takes over.
 PANIC = "---[ end Kernel panic"
-# Registers and stale stack entries would push a crash's cause off the screen.
-DUMP_NOISE = re.compile(r"^\[.*?\] +(\? |Code: |(R[A-D0-9S]\w|[CF]S|CR2): ).*\n", re.M)
+# Registers, stale stack entries and opensm would push a crash's cause off the screen.
+NOISE = re.compile(
+    r"^(\[.*?\] +(\? |Code: |(R[A-D0-9S]\w|[CF]S|CR2): ).*|OpenSM.*|)\n", re.M)
 
 RDMA_MODULES = "ib_uverbs ib_umad rdma_ucm"
 # A blade has no udev, which would load stock's upper modules.
@@ -90,7 +91,7 @@ class Blade:
             return tail(self.console)
 
     def _last_words(self) -> str:
-        console = DUMP_NOISE.sub("", self.console)
+        console = NOISE.sub("", self.console)
         return (f"{self.name}'s console ends:\n{tail(console)}\n"
                 f"{tail(self._log.read_text(errors='replace'))}")
 
@@ -131,7 +132,7 @@ class Blade:
     def wait_until(self, condition: str,
                    timeout: float = CONDITION_TIMEOUT) -> None:
         """Repeat a shell command in the guest until it succeeds."""
-        job = self.start(f"until {condition}\ndo nap 0.1; done")
+        job = self.start(f"until {condition}\ndo nap 0.$((++tries < 9 ? tries : 9)); done")
         try:
             job.wait(timeout)
         finally:

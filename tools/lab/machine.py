@@ -21,7 +21,10 @@ KERNEL_ARGS = """
     pcie_ports=native log_buf_len=1M printk.devkmsg=on
     initcall_blacklist=init_encrypted,crypto_algapi_init,jent_mod_init
 """.split()
-DEBUG_KERNEL_ARGS = ["kunit.enable=0", "kasan_multi_shot"]
+# Filling the MAD layer's and IPoIB's rings is most of what a checked driver's load costs.
+DEBUG_KERNEL_ARGS = """
+    kunit.enable=0 kasan_multi_shot ib_core.recv_queue_size=64 ib_ipoib.recv_queue_size=64
+""".split()
 
 
 def _escape(value: str | Path) -> str:
