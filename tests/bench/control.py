@@ -14,6 +14,7 @@ from .session import Machine
 SENSE_SECONDS = 3
 HEALTH_SECONDS = 5
 TOOL_RUNS = 4
+LARGE = Machine(memory_mib=4096)
 STREAM_FRAMES = 10000
 
 
@@ -93,6 +94,7 @@ def swap(session):
 
 def two_ethernet_ports(session):
     session.plug("eth", "eth")
+    session.card.control("bus slow")
     session.sh("""
         load_driver; set_type 1 eth; set_type 2 eth
         use_port 1; start_netdev; use_port 2; tune; start_near_end""")
@@ -169,7 +171,8 @@ def vlans(session):
     session.sh("ip link delete br0")
 
 
-@row(two_ethernet_ports)
+# On a board that can do both, stock would come back as InfiniBand.
+@row(two_ethernet_ports, Machine(options="port1=eth port2=eth"))
 def fatal(session):
     """Stock's interface comes back new, so the script restores it at once."""
     yield milliseconds("Fatal error to traffic flowing again", session.windows(f"""
@@ -178,12 +181,11 @@ def fatal(session):
             if find_netdev $CARD 2 && ! holds $index /sys/class/net/$netdev/ifindex; then
                 read -r index </sys/class/net/$netdev/ifindex && start_near_end
             fi
-            ! holds '*ib*' $CARD/mlx4_port2 || set_type 2 eth
             datagrams_pass $before
         }}
         for phase in {phases(HEALTH_SECONDS, 3)}; do
             read -r index </sys/class/net/$netdev/ifindex
-            nap {12 * HEALTH_SECONDS}; nap $phase
+            nap {2 * HEALTH_SECONDS}; nap $phase
             load say begin 'fault fatal' 'generate 2 lossy=1 burst=1 gap=5000 count=100000'
             nap 0.01; count_datagrams; before=$datagrams
             await flowing
@@ -207,11 +209,11 @@ def queues(counts, session):
 row(infiniband_cable, name="queues")(
     partial(queues, [(kind, count) for kind in ("QP", "CQ") for count in (10, 1000, 10000)]))
 # Stock has 65,408 CQs.
-row(infiniband_cable, Machine(memory_mib=4096), "many-queues")(
+row(infiniband_cable, LARGE, "many-queues")(
     partial(queues, [("QP", 100000), ("CQ", 60000)]))
 
 
-@row(infiniband_cable)
+@row(infiniband_cable, LARGE)
 def mrs(session):
     session.sh("echo 32 >/proc/sys/vm/nr_hugepages")
     for pages in ("small", "huge"):

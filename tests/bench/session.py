@@ -15,7 +15,7 @@ from .window import Window
 
 RIG = BUILD / "bench/rig.so"
 GUEST_FILES = ("load", "programs.bpf.o", "kverbs.ko")
-TIMEOUT = 1800
+TIMEOUT = 900
 
 # Where a driver's work ends, though it was the driver that called.
 BOUNDARIES = re.compile(r"""
@@ -46,6 +46,7 @@ class Machine:
     cpus: int = 1
     memory_mib: int = 1024
     fabrics: str = "B"
+    options: str = ""
     # Without it the guest's clock is the host's, and windows mean nothing.
     icount: bool = True
 
@@ -53,7 +54,7 @@ class Machine:
         args = ["-plugin", str(RIG)]
         for fabric in self.fabrics:
             args += ["-set", f"device.card{fabric}.library={RIG}"]
-        options = "timing=real" if self.icount else ""
+        options = self.options + " timing=real" * self.icount
         return BladeSpec(
             "none" if with_ours else "stock", cpus=self.cpus, memory_mib=self.memory_mib,
             cards=tuple(CardSpec(fabric, options=options) for fabric in self.fabrics),
@@ -104,6 +105,7 @@ class Session:
     def plug(self, *kinds):
         for card in self.blade.cards:
             card.control("cable off")
+            card.control("bus instant")
             for port, kind in enumerate(kinds, 1):
                 card.control(f"peer {port} {kind}")
 

@@ -57,7 +57,7 @@ static inline int pair_run_qp(struct pair *pair, struct ib_qp_init_attr *init,
 	init->send_cq = pair->send_cq;
 	init->recv_cq = pair->recv_cq;
 	init->cap.max_send_wr = PAIR_DEPTH;
-	init->cap.max_recv_wr = PAIR_DEPTH;
+	init->cap.max_recv_wr = init->srq ? 0 : PAIR_DEPTH;
 	pair->qp = ib_create_qp(pair->pd, init);
 	if (IS_ERR(pair->qp))
 		return PTR_ERR(pair->qp);

@@ -5,6 +5,7 @@
  *
  *   begin, end COUNT	a window around COUNT operations
  *   meter count|attribute	only count instructions, or attribute them too
+ *   bus slow|instant		whether doorbells take time
  *   cable on|off		join the two ports
  *
  * Any other line goes to the model.
