@@ -221,15 +221,23 @@ static int cx2_vlan_filter_write(struct cx2_eth *eth, bool all_vids)
 	return err;
 }
 
-static void cx2_filter_sweep(struct cx2_eth *eth, bool all)
+/* Returns whether that made room for an address that is still waiting. */
+static bool cx2_filter_sweep(struct cx2_eth *eth, bool all)
 {
+	bool removed = false, waiting = false;
 	struct cx2_address *address;
 	struct hlist_node *next;
 	u32 bucket;
 
-	hash_for_each_safe(eth->filter.addresses, bucket, next, address, node)
-		if (all || !address->wanted)
+	hash_for_each_safe(eth->filter.addresses, bucket, next, address, node) {
+		if (all || !address->wanted) {
 			cx2_address_remove(eth, address);
+			removed = true;
+		} else if (!address->steered) {
+			waiting = true;
+		}
+	}
+	return removed && waiting;
 }
 
 static int cx2_filter_update(struct cx2_eth *eth, bool starting)
@@ -248,8 +256,8 @@ static int cx2_filter_update(struct cx2_eth *eth, bool starting)
 					      !promisc[CX2_STEER_MULTICAST]);
 	if (!err)
 		err = cx2_filter_set_promisc(eth, promisc, false);
-	if (!err)
-		cx2_filter_sweep(eth, false);
+	if (!err && cx2_filter_sweep(eth, false))
+		schedule_work(&eth->filter.work);
 
 	/* Whatever is left undone, the upkeep work tries again. */
 	eth->filter.failed = err || add_err || !complete;

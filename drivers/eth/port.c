@@ -3,7 +3,7 @@
 #include <linux/bpf.h>
 #include <linux/rtnetlink.h>
 
-#include "xdp.h"
+#include "netdev.h"
 
 #define CX2_RESTART_INTERVAL	(2 * HZ)
 
@@ -210,16 +210,15 @@ static const char *cx2_config_fault(const struct cx2_eth_config *config)
 	struct cx2_rx_layout layout;
 	u32 i;
 
+	cx2_rx_layout_pages(&layout, config->mtu + CX2_FRAME_OVERHEAD, true);
+	if (config->prog && !config->prog->aux->xdp_has_frags &&
+	    layout.buffers > 1)
+		return "this MTU needs a multi-buffer XDP program";
+
 	for (i = 0; i < config->channels; i++) {
 		cx2_config_layout(config, i, &layout);
-		if (layout.buffers == 1)
-			continue;
 		if (layout.buffers > CX2_RX_MAX_BUFFERS)
-			return "the MTU needs more than 8 buffers for a frame";
-		if (config->xsk[i] && !cx2_xsk_takes_frags(config->xsk[i]))
-			return "the MTU exceeds the buffers of a bound AF_XDP socket";
-		if (config->prog && !config->prog->aux->xdp_has_frags)
-			return "this MTU needs a multi-buffer XDP program";
+			return "this MTU needs more than 8 of the AF_XDP socket's buffers";
 	}
 	return NULL;
 }

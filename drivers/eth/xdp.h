@@ -31,7 +31,6 @@ int cx2_xdp_xmit(struct net_device *ndev, int count, struct xdp_frame **frames,
 int cx2_xdp_setup(struct net_device *ndev, struct netdev_bpf *bpf);
 
 /* xsk.c */
-bool cx2_xsk_takes_frags(const struct xsk_buff_pool *pool);
 u32 cx2_xsk_poll_rq(struct cx2_rq *rq, u32 budget);
 bool cx2_xsk_service(struct cx2_lane *lane, u32 budget);
 void cx2_xsk_release_rq(struct cx2_rq *rq);

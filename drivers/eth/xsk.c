@@ -7,7 +7,7 @@
 /* Small enough that a lane's queues share a short fill ring fairly. */
 #define CX2_XSK_FILL_BATCH	NAPI_POLL_WEIGHT
 
-bool cx2_xsk_takes_frags(const struct xsk_buff_pool *pool)
+static bool cx2_xsk_takes_frags(const struct xsk_buff_pool *pool)
 {
 	return pool->umem->flags & XDP_UMEM_SG_FLAG;
 }
@@ -263,6 +263,12 @@ static void cx2_xsk_receive_unusual(struct cx2_rq *rq,
 	/* A WQE that is filled only in part was never posted either. */
 	if (!*buffer || !*cx2_xsk_buffer(rq, index, rq->layout.buffers - 1))
 		return;
+
+	/* The MTU has grown beyond what this socket was bound for. */
+	if (len > part && !cx2_xsk_takes_frags(rq->lane->xsk)) {
+		cx2_xdp_count_drop(rq, prog, XDP_DROP);
+		len = 0;
+	}
 
 	head = cx2_xsk_take(buffer, part);
 	if (!len) {
