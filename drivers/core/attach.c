@@ -8,9 +8,14 @@ static void remove_ib(struct cx2_dev *dev)
 		dev->front_ends->ib_remove(dev);
 }
 
+static bool has_live_netdev(const struct cx2_port *port)
+{
+	return port->netdev && !port->suspended;
+}
+
 static void suspend_netdev(struct cx2_port *port)
 {
-	if (port->netdev && !port->suspended) {
+	if (has_live_netdev(port)) {
 		port->dev->front_ends->eth_suspend(port);
 		port->suspended = true;
 	}
@@ -86,6 +91,23 @@ struct cx2_port_plan cx2_ports_present(const struct cx2_dev *dev)
 }
 
 /*
+ * Firmware may refuse the unlisted pair only as a port opens, which for
+ * Ethernet is whenever the user says. Find out while the change can be undone.
+ */
+static int try_unlisted(struct cx2_dev *dev)
+{
+	struct cx2_port *eth = cx2_port(dev, 1), *ib = cx2_port(dev, 2);
+	int err = cx2_port_open(ib);
+
+	if (!err && !has_live_netdev(eth)) {
+		err = cx2_port_open(eth);
+		cx2_port_close(eth);
+	}
+	cx2_port_close(ib);
+	return err;
+}
+
+/*
  * Tell the chip, leaving alone a running netdev whose port stays Ethernet. One
  * that must go is only suspended, so that a refusal costs it no setting.
  */
@@ -96,15 +118,19 @@ static int program(struct cx2_dev *dev, const struct cx2_port_plan *plan)
 	for (i = 0; i < dev->caps.ports; i++) {
 		struct cx2_port *port = &dev->ports[i];
 
-		if (port->type != plan->type[i])
+		/* A netdev that is down can be suspended for the trial at no cost. */
+		if (port->type != plan->type[i] ||
+		    (cx2_plan_is_unlisted(plan) && !READ_ONCE(port->open)))
 			suspend_netdev(port);
 		WRITE_ONCE(port->type, plan->type[i]);
 		WRITE_ONCE(port->ib_mtu, plan->ib_mtu[i]);
 	}
 
 	for (i = 0; i < dev->caps.ports && !err; i++)
-		if (!dev->ports[i].netdev || dev->ports[i].suspended)
+		if (!has_live_netdev(&dev->ports[i]))
 			err = cx2_port_program(&dev->ports[i]);
+	if (!err && cx2_plan_is_unlisted(plan))
+		err = try_unlisted(dev);
 	return err;
 }
 

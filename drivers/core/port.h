@@ -11,6 +11,12 @@ struct cx2_port_plan {
 	u8 ib_mtu[CX2_MAX_PORTS];
 };
 
+/* Dell lists every pair of types but this one. */
+static inline bool cx2_plan_is_unlisted(const struct cx2_port_plan *plan)
+{
+	return plan->type[0] == CX2_PORT_ETH && plan->type[1] == CX2_PORT_IB;
+}
+
 /* port.c */
 const char *cx2_port_type_name(enum cx2_port_type type);
 enum cx2_port_type cx2_port_type_parse(const char *text, size_t length);

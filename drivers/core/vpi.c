@@ -48,14 +48,9 @@ static int check_supported(struct cx2_port *port, enum cx2_port_type type)
 	return 0;
 }
 
-static bool is_unlisted(const struct cx2_port_plan *plan)
-{
-	return plan->type[0] == CX2_PORT_ETH && plan->type[1] == CX2_PORT_IB;
-}
-
 static void note_unlisted(struct cx2_dev *dev, const struct cx2_port_plan *plan)
 {
-	if (!is_unlisted(plan) || dev->mixed_order_said)
+	if (!cx2_plan_is_unlisted(plan) || dev->mixed_order_said)
 		return;
 
 	cx2_warn(dev, "Ethernet on port 1 with InfiniBand on port 2 is outside Dell's list of configurations; trying it\n");
@@ -240,7 +235,7 @@ static bool give_up_unlisted(struct cx2_dev *dev)
 	struct cx2_port_plan plan = cx2_ports_present(dev);
 	struct cx2_port *port = cx2_port(dev, 2);
 
-	if (!is_unlisted(&plan) || !(port->caps.types & CX2_PORT_ETH) ||
+	if (!cx2_plan_is_unlisted(&plan) || !(port->caps.types & CX2_PORT_ETH) ||
 	    cx2_failed(dev))
 		return false;
 
