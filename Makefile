@@ -31,7 +31,7 @@ $(PYTHON):
 lab-packages: | $(PYTHON)
 	@tools/cx2lab packages
 
-demo: lab-packages
+demo: | $(PYTHON)
 	@$(LAB) lab.demo
 
 PYTEST = $(PYTHON) -m pytest --numprocesses 2 --dist loadfile

@@ -11,9 +11,9 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 LISTS_MAX_AGE_SECONDS = 24 * 3600
 
 
-def listed(kind: str) -> list[str]:
-    """Return the packages that all areas ask for on the host or the guest."""
-    return sorted({name for path in LAB.glob(f"packages/{kind}-*.txt")
+def listed(kind: str, area: str = "*") -> list[str]:
+    """Return the packages that an area, or all, ask for on the host or the guest."""
+    return sorted({name for path in LAB.glob(f"packages/{kind}-{area}.txt")
                    for line in path.read_text().splitlines()
                    for name in line.partition("#")[0].split()})
 

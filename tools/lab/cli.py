@@ -2,6 +2,7 @@
 """Run a script or a shell in an emulated M1000e blade."""
 
 import argparse
+import codecs
 import shlex
 import signal
 import sys
@@ -111,7 +112,7 @@ def _parser() -> argparse.ArgumentParser:
                         ).set_defaults(action=_shell)
     commands.add_parser("prepare", parents=options, help="only fetch and build"
                         ).set_defaults(action=_prepare)
-    commands.add_parser("packages", help="only install what the host lacks"
+    commands.add_parser("packages", help="only install what the host needs for the tests"
                         ).set_defaults(action=_packages)
     kdir = commands.add_parser("kdir", help="print a lab kernel's build folder")
     kdir.add_argument("kernel", choices=kernel.NAMES, nargs="?", default="debian")
@@ -131,11 +132,16 @@ def _blades(args: argparse.Namespace) -> list[BladeSpec]:
 
 def _in_lab(args: argparse.Namespace, work: Callable[[Lab], int]) -> int:
     blades, bays, commands = _blades(args), args.bays, args.chassis
+    if args.plan:
+        host.prepare()
     wiring = Wiring(args.plan, blades) if args.plan else None
     if wiring:
         blades, bays, commands = wiring.blades, {}, wiring.commands + commands
     with Lab(blades, bays, commands, False, args.pcap) as lab:
         try:
+            # A script may swap stock for ours.
+            for blade in lab.blades:
+                blade.install()
             if wiring:
                 wiring.name_blades(lab)
             if args.up:
@@ -154,9 +160,14 @@ def _show(kind: Frame, data: bytes) -> None:
     stream.buffer.flush()
 
 
+def _read_script(name: str) -> bytes:
+    """Return a script as bash wants it, even if Windows saved it."""
+    script = sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    return script.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+
 def _run(args: argparse.Namespace) -> int:
-    script = (sys.stdin.buffer.read() if args.script == "-"
-              else Path(args.script).read_bytes())
+    script = _read_script(args.script)
 
     def work(lab: Lab) -> int:
         (lab.scratch / ".script").write_bytes(script)
@@ -184,7 +195,7 @@ def _packages(args: argparse.Namespace) -> int:
 
 
 def _kdir(args: argparse.Namespace) -> int:
-    host.prepare()
+    host.prepare("lab")
     print(kernel.get(args.kernel).kdir)
     return 0
 

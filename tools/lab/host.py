@@ -22,23 +22,23 @@ def check_supported() -> None:
                        "a debian:12 container will do")
 
 
-def _missing_packages() -> list[str]:
+def _missing_packages(area: str) -> list[str]:
     installed = call("dpkg-query", "--show", "--showformat",
                      "${db:Status-Status} ${Package}\n").splitlines()
-    return sorted(set(apt.listed("host")) - {
+    return sorted(set(apt.listed("host", area)) - {
         line.split()[1] for line in installed if line.startswith("installed ")})
 
 
 @functools.cache
-def prepare() -> None:
-    """Install the packages that the host lists name and the host lacks."""
+def prepare(area: str = "*") -> None:
+    """Install what the host lacks of one area's packages, or of all."""
     check_supported()
-    if not _missing_packages():
+    if not _missing_packages(area):
         return
     with locked(CACHE / "host"):
         apt_get = (*AS_ROOT, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get",
                    "-oDPkg::Lock::Timeout=600")
-        if missing := _missing_packages():
+        if missing := _missing_packages(area):
             step("reading the host's package lists", *apt_get, "update")
             step(f"installing on the host: {' '.join(missing)}", *apt_get,
                  "install", "--yes", "--no-install-recommends", *missing)

@@ -15,7 +15,7 @@ def _guests(specs: Sequence[BladeSpec]) -> None:
 
 
 def blades(specs: Sequence[BladeSpec]) -> None:
-    host.prepare()
+    host.prepare("lab")
     # The guests' part mostly waits for the network and the disk.
     with ThreadPoolExecutor() as pool:
         guests = pool.submit(_guests, specs)
