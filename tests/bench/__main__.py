@@ -39,8 +39,9 @@ def write_profile(row, driver, figures, show):
 class Runner:
     """Runs rows in turn, and boots or reloads only when it has to."""
 
-    def __init__(self, with_ours):
+    def __init__(self, with_ours, profiling):
         self._with_ours = with_ours
+        self._profiling = profiling
         self._session = None
         self._state = None
 
@@ -61,6 +62,8 @@ class Runner:
             session.driver = DRIVERS[driver]
             if row.setting:
                 row.setting(session)
+                if self._profiling and not session.symbols:
+                    session.attribute()
         self._state = state
         return list(row.run(session))
 
@@ -76,7 +79,7 @@ def schedule(names, drivers):
 
 def measure(found, names, drivers, show_profiles):
     """Returns whether every row ran."""
-    runner, complete = Runner("cx2" in drivers), True
+    runner, complete = Runner("cx2" in drivers, show_profiles), True
     try:
         for row, driver in schedule(names, drivers):
             start = time.monotonic()

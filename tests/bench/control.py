@@ -186,9 +186,9 @@ def fatal(session):
         for phase in {phases(HEALTH_SECONDS, 3)}; do
             read -r index </sys/class/net/$netdev/ifindex
             nap {2 * HEALTH_SECONDS}; nap $phase
-            load say begin 'fault fatal' 'generate 2 lossy=1 burst=1 gap=5000 count=100000'
+            load say begin 'fault fatal' 'generate 2 lossy=1 burst=1 gap=10000 count=100000'
             nap 0.01; count_datagrams; before=$datagrams
-            await flowing
+            until flowing; do nap 0.02; done
             load say 'end 1' 'generate 2 count=0'
         done"""), 2)
 
@@ -217,8 +217,7 @@ row(infiniband_cable, LARGE, "many-queues")(
 def mrs(session):
     session.sh("echo 32 >/proc/sys/vm/nr_hugepages")
     for pages in ("small", "huge"):
-        for size, shift, count in (("4 KiB", 12, 64), ("2 MiB", 21, 16), ("256 MiB", 28, 2),
-                                   ("4 GiB", 32, 1)):
+        for size, shift, count in (("4 KiB", 12, 64), ("2 MiB", 21, 16), ("4 GiB", 32, 1)):
             yield busy(f"Register and deregister {size} of {pages} pages",
                        session.window(f"load mr {1 << shift} {pages} {count}"))
 
@@ -251,5 +250,6 @@ def connections(session):
 
 @row(infiniband_cable)
 def sweep(session):
-    yield busy("An opensm sweep", session.window(
-        "pid=$(pidof opensm); load say begin; kill -HUP $pid; nap 5; load say 'end 1'"))
+    yield busy("An opensm sweep", session.window("""
+        pid=$(pidof opensm); kill -HUP $pid; nap 60
+        load say begin; kill -HUP $pid; nap 1; load say 'end 1'"""))

@@ -55,6 +55,8 @@ def own_instructions(work, window, target, entry="", count=None):
                     for tally in ("own", "helpers"))
     if not own:
         raise LabError(f"{work}: the driver was never entered")
+    if window.total("own") != window.total("executions"):
+        raise LabError(f"{work}: the meter's counts by block and by instruction disagree")
     return Figure(work, "own instructions", own, target, own + helpers, window)
 
 
@@ -117,6 +119,8 @@ def af_xdp(session):
 
 
 def streams(session, link, protocol, sizes):
+    # TCP would merge more writes behind a slower driver, and so hide its cost.
+    session.sh("echo 0 >/proc/sys/net/ipv4/tcp_autocorking")
     for size, count in sizes.items():
         window = session.window(f"load stream {protocol} {size} {count}")
         yield all_instructions(f"{protocol.upper()} over {link}, a write of {size} B", window)
@@ -146,7 +150,9 @@ def verbs(session):
 
 @row(attributed_infiniband)
 def ipoib(session):
-    session.sh("use_port 1; start_far_end; use_port 2; start_netdev $NEAR; await ping -qc1 -W1 $FAR")
+    session.sh("""
+        use_port 1; start_far_end; use_port 2; start_netdev $NEAR
+        await ping -qc1 -W1 $FAR""")
     yield from streams(session, "IPoIB", "tcp", MESSAGE_SIZES)
 
 

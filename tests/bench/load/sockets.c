@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
@@ -38,9 +39,9 @@ static int open_socket(int type, const char *host)
 
 	must(!setsockopt(new, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)));
 	must(!setsockopt(new, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)));
-	if (type == SOCK_DGRAM)
-		must(!setsockopt(new, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)));
-	else if (!strcmp(host, NEAR_ADDRESS))
+	must(!setsockopt(new, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)));
+	must(type == SOCK_DGRAM || !setsockopt(new, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)));
+	if (type == SOCK_STREAM && !strcmp(host, NEAR_ADDRESS))
 		address.sin_port = 0;
 	must(!bind(new, (struct sockaddr *)&address, sizeof(address)));
 	return new;

@@ -115,6 +115,8 @@ static void call_or_return(unsigned int cpu, qemu_plugin_meminfo_t access, uint6
 
 	if (!is_call) {
 		contexts[cpu] = slot->address == address ? slot->context : (struct context){};
+		/* Entry code returns through slots that no call has filled. */
+		slot->address = 0;
 	} else if (qemu_plugin_mem_is_store(access)) {
 		slot->address = address;
 		slot->context = contexts[cpu];
@@ -204,7 +206,8 @@ bool meter_command(const char *line)
 		qemu_plugin_reset(plugin, start);
 	} else if (!strcmp(line, "meter forget")) {
 		g_array_set_size(driver_text, 0);
-	} else if (sscanf(line, "meter driver %" SCNx64 " %" SCNx64, &range.start, &range.end) == 2) {
+	} else if (sscanf(line, "meter driver %" SCNx64 " %" SCNx64, &range.start,
+			  &range.end) == 2) {
 		g_array_append_val(driver_text, range);
 	} else if (sscanf(line, "meter boundary %" SCNx64, &range.start) == 1) {
 		place_at(range.start)->boundary = true;
