@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from lab import remote
+from lab.apt import Archive
 from lab.blade import Blade
+from lab.cache import entry
 from lab.spec import BladeSpec
 
-IPXE = "/boot/ipxe.lkrn"
 SLOT = 2
 
 DNSMASQ = """{find_netdev}
@@ -30,8 +31,10 @@ def start(lab, port_number, script, spec=BladeSpec("none")):
     path = lab.scratch / "boot.ipxe"
     path.write_text(f"#!ipxe\n:again\nifconf -c dhcp net{port_number - 1} || goto again\n"
                     f"{script}\n")
+    package = entry("ipxe", lambda folder: Archive().unpack(["ipxe"], folder))
     # Of two such options, QEMU takes the later.
-    args = ("-machine", "graphics=off", "-kernel", IPXE, "-initrd", str(path), "-append", "")
+    args = ("-machine", "graphics=off", "-kernel", f"{package}/boot/ipxe.lkrn",
+            "-initrd", str(path), "-append", "")
     blade = Blade(lab.folder, SLOT, replace(spec, qemu_args=args), partial(remote.serve, lab))
     lab.blades.append(blade)
     return blade
