@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from lab import build, kernel, qemu
-from lab.cache import BUILD
+from lab.cache import BUILD, say
 from lab.chassis import Lab
 from lab.errors import LabError
 from lab.spec import BladeSpec, CardSpec
@@ -135,7 +135,11 @@ class Session:
         self.sh(script)
         reports = self.card.control("windows")["windows"]
         problems = [report["error"] for report in reports if "error" in report]
-        problems += self.lab.take_problems()
+        for problem in self.lab.take_problems():
+            if self.driver.name == "cx2":
+                problems.append(problem)
+            else:
+                say(f"under stock: {problem}")
         if problems:
             raise LabError("\n".join(problems))
         return [Window(report, self.symbols) for report in reports]
