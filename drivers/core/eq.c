@@ -28,6 +28,16 @@ static void report_progress(struct cx2_eq *eq, u32 flags)
 	cx2_write32((eq->consumer & CX2_24_BITS) | flags, eq->doorbell);
 }
 
+/* A look-up would cost a lone packet a tenth of its instructions. */
+static struct cx2_cq *find_cq(struct cx2_eq *eq, u32 cqn)
+{
+	struct cx2_cq **recent = &eq->recent[cqn % CX2_EQ_RECENT];
+
+	if (unlikely(!*recent || (*recent)->cqn != cqn))
+		*recent = cx2_object_find(eq->dev, CX2_KIND_CQ, cqn);
+	return *recent;
+}
+
 static void handle(struct cx2_eq *eq, const struct cx2_eqe *eqe)
 {
 	struct cx2_dev *dev = eq->dev;
@@ -38,8 +48,7 @@ static void handle(struct cx2_eq *eq, const struct cx2_eqe *eqe)
 		return;
 	}
 
-	cq = cx2_object_find(dev, CX2_KIND_CQ,
-			     be32_to_cpu(eqe->object) & CX2_24_BITS);
+	cq = find_cq(eq, be32_to_cpu(eqe->object) & CX2_24_BITS);
 	if (likely(cq && eqe->type == CX2_EVENT_COMPLETION)) {
 		WRITE_ONCE(cq->arm_sequence, cq->arm_sequence + 1);
 		cq->completion(cq);
@@ -109,10 +118,16 @@ bool cx2_eq_rescue(struct cx2_eq *eq)
 	return drain_from_task(eq, 1);
 }
 
-void cx2_completion_eqs_poll(struct cx2_dev *dev)
+void cx2_eqs_forget_cq(struct cx2_dev *dev, u32 cqn)
 {
-	for (unsigned int i = 1; i < dev->events->nr_eqs; i++)
-		cx2_eq_poll(&dev->events->eqs[i]);
+	for (unsigned int i = 1; i < dev->events->nr_eqs; i++) {
+		struct cx2_eq *eq = &dev->events->eqs[i];
+
+		spin_lock_irq(&eq->lock);
+		eq->recent[cqn % CX2_EQ_RECENT] = NULL;
+		spin_unlock_irq(&eq->lock);
+		cx2_eq_poll(eq);
+	}
 }
 
 /* An EQ that has overrun stops for good, and says so only when asked. */

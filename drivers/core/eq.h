@@ -9,6 +9,7 @@
 
 /* The chip hears of our progress only this often, so rings need the slack. */
 #define CX2_EQ_SLACK	128
+#define CX2_EQ_RECENT	32
 
 struct cx2_eq {
 	/* Held while events are handled, so that objects can wait them out. */
@@ -20,6 +21,7 @@ struct cx2_eq {
 	void __iomem *doorbell;
 	unsigned int rescues;	/* since its last interrupt */
 	bool maybe_overrun;
+	struct cx2_cq *recent[CX2_EQ_RECENT];	/* by the low bits of a number */
 
 	u16 eqn;
 	u16 vector;
@@ -66,7 +68,8 @@ bool cx2_eq_interrupt(struct cx2_eq *eq);
 bool cx2_eq_poll(struct cx2_eq *eq);
 /* As cx2_eq_poll(), when an interrupt should have done it by now. */
 bool cx2_eq_rescue(struct cx2_eq *eq);
-void cx2_completion_eqs_poll(struct cx2_dev *dev);
+/* Once a CQ cannot be looked up: wait until no EQ can still reach it. */
+void cx2_eqs_forget_cq(struct cx2_dev *dev, u32 cqn);
 /* Rescue every EQ, and fail the card if one is past rescuing. Sleeps. */
 void cx2_eqs_check(struct cx2_dev *dev);
 

@@ -71,7 +71,7 @@ void cx2_object_remove(struct cx2_dev *dev, enum cx2_kind kind, u32 number)
 		cx2_eq_poll(cx2_async_eq(dev));
 	}
 	if (kind == CX2_KIND_CQ)
-		cx2_completion_eqs_poll(dev);
+		cx2_eqs_forget_cq(dev, number);
 
 	put_contexts(dev, kind, number, CX2_TABLES);
 	xa_erase(&dev->objects[kind], number);
