@@ -10,29 +10,56 @@
 /* The chip writes some runs and we write others: share no cache line. */
 #define GRAIN	(SMP_CACHE_BYTES / sizeof(__be64))
 
+#define SPARE_SIZES	128
+/* Spares stay in this first part of the table, so that they split no big run. */
+#define SPARE_SHARE	16
+
 struct cx2_mtts {
 	struct maple_tree runs;		/* in grains */
+	/* The last freed run of each small size, or 0: churn skips the tree. */
+	unsigned long spares[SPARE_SIZES];
 };
+
+/* Returns the first grain, which is never 0, or 0 if there is no room. */
+static unsigned long take_run(struct cx2_dev *dev, size_t grains)
+{
+	const struct cx2_numbers *range = &dev->caps.mtts;
+	unsigned long grain = 0;
+
+	if (grains < SPARE_SIZES)
+		grain = xchg(&dev->mtts->spares[grains], 0);
+	if (!grain && mtree_alloc_range(&dev->mtts->runs, &grain, xa_mk_value(0), grains,
+					DIV_ROUND_UP(range->reserved, GRAIN),
+					range->total / GRAIN - 1, GFP_KERNEL))
+		return 0;
+	return grain;
+}
+
+static void give_run(struct cx2_dev *dev, unsigned long grain, size_t grains)
+{
+	if (grains < SPARE_SIZES && grain < dev->caps.mtts.total / GRAIN / SPARE_SHARE)
+		grain = xchg(&dev->mtts->spares[grains], grain);
+	if (grain)
+		mtree_erase(&dev->mtts->runs, grain);
+}
 
 int cx2_mtt_alloc(struct cx2_dev *dev, struct cx2_mtt *mtt, size_t count,
 		  unsigned int page_shift)
 {
-	const struct cx2_numbers *range = &dev->caps.mtts;
+	size_t grains = DIV_ROUND_UP(count, GRAIN);
 	unsigned long grain;
 	int err;
 
 	if (!count)
 		return -EINVAL;
-	if (count > range->total ||
-	    mtree_alloc_range(&dev->mtts->runs, &grain, xa_mk_value(0),
-			      DIV_ROUND_UP(count, GRAIN),
-			      DIV_ROUND_UP(range->reserved, GRAIN),
-			      range->total / GRAIN - 1, GFP_KERNEL))
+
+	grain = count <= dev->caps.mtts.total ? take_run(dev, grains) : 0;
+	if (!grain)
 		return -ENOMEM;
 
 	err = cx2_icm_get(dev, CX2_TABLE_MTT, grain * GRAIN, count);
 	if (err) {
-		mtree_erase(&dev->mtts->runs, grain);
+		give_run(dev, grain, grains);
 		return err;
 	}
 
@@ -48,7 +75,7 @@ void cx2_mtt_free(struct cx2_dev *dev, struct cx2_mtt *mtt)
 		return;
 
 	cx2_icm_put(dev, CX2_TABLE_MTT, mtt->first, mtt->count);
-	mtree_erase(&dev->mtts->runs, mtt->first / GRAIN);
+	give_run(dev, mtt->first / GRAIN, DIV_ROUND_UP(mtt->count, GRAIN));
 	memset(mtt, 0, sizeof(*mtt));
 }
 
@@ -65,7 +92,7 @@ void cx2_mtt_writer_advance(struct cx2_mtt_writer *writer)
 
 int cx2_mtts_up(struct cx2_dev *dev)
 {
-	dev->mtts = kmalloc(sizeof(*dev->mtts), GFP_KERNEL);
+	dev->mtts = kzalloc(sizeof(*dev->mtts), GFP_KERNEL);
 	if (!dev->mtts)
 		return -ENOMEM;
 

@@ -22,9 +22,20 @@ static void put_contexts(struct cx2_dev *dev, enum cx2_kind kind, u32 number,
 		cx2_icm_put(dev, table, number, 1);
 }
 
-/* The number is reserved, so publishing the object allocates nothing. */
-static int finish_add(struct cx2_dev *dev, enum cx2_kind kind, void *object,
-		      u32 number)
+static void withdraw(struct cx2_dev *dev, enum cx2_kind kind, u32 number)
+{
+	/* Keep the number until its last events are gone, or its heir gets them. */
+	if (kind != CX2_KIND_MPT) {
+		xa_store(&dev->objects[kind], number, NULL, GFP_KERNEL);
+		cx2_eq_poll(cx2_async_eq(dev));
+	}
+	if (kind == CX2_KIND_CQ)
+		cx2_eqs_forget_cq(dev, number);
+
+	xa_erase(&dev->objects[kind], number);
+}
+
+static int finish_add(struct cx2_dev *dev, enum cx2_kind kind, u32 number)
 {
 	unsigned int table;
 	int err;
@@ -33,12 +44,11 @@ static int finish_add(struct cx2_dev *dev, enum cx2_kind kind, void *object,
 		err = cx2_icm_get(dev, table, number, 1);
 		if (err) {
 			put_contexts(dev, kind, number, table);
-			xa_erase(&dev->objects[kind], number);
+			withdraw(dev, kind, number);
 			return err;
 		}
 	}
 
-	xa_store(&dev->objects[kind], number, object, GFP_KERNEL);
 	return 0;
 }
 
@@ -49,32 +59,24 @@ int cx2_object_add(struct cx2_dev *dev, enum cx2_kind kind, void *object,
 					  kind == CX2_KIND_SRQ ? &dev->caps.srqs :
 					  &dev->caps.mpts;
 
-	if (xa_alloc(&dev->objects[kind], number, NULL,
+	if (xa_alloc(&dev->objects[kind], number, object,
 		     XA_LIMIT(range->reserved, range->total - 1), GFP_KERNEL))
 		return -ENOMEM;
 
-	return finish_add(dev, kind, object, *number);
+	return finish_add(dev, kind, *number);
 }
 
 int cx2_object_add_at(struct cx2_dev *dev, enum cx2_kind kind, void *object,
 		      u32 number)
 {
-	return xa_insert(&dev->objects[kind], number, NULL, GFP_KERNEL) ?:
-	       finish_add(dev, kind, object, number);
+	return xa_insert(&dev->objects[kind], number, object, GFP_KERNEL) ?:
+	       finish_add(dev, kind, number);
 }
 
 void cx2_object_remove(struct cx2_dev *dev, enum cx2_kind kind, u32 number)
 {
-	/* Keep the number until its last events are gone, or its heir gets them. */
-	if (kind != CX2_KIND_MPT) {
-		xa_store(&dev->objects[kind], number, NULL, GFP_KERNEL);
-		cx2_eq_poll(cx2_async_eq(dev));
-	}
-	if (kind == CX2_KIND_CQ)
-		cx2_eqs_forget_cq(dev, number);
-
 	put_contexts(dev, kind, number, CX2_TABLES);
-	xa_erase(&dev->objects[kind], number);
+	withdraw(dev, kind, number);
 }
 
 int cx2_objects_up(struct cx2_dev *dev)
