@@ -11,6 +11,7 @@
 
 #include "cmd.h"
 #include "fw.h"
+#include "resources.h"
 
 /* Table sizes cost only address space: memory is mapped as objects appear. */
 #define LOG_QPS		18
@@ -19,7 +20,6 @@
 #define LOG_MPTS	19
 #define LOG_PDS		15
 #define LOG_READS_IN	4
-#define LOG_FEWEST_MTTS	20
 /* That space still costs firmware a byte in 512, which a kdump kernel minds. */
 #define KDUMP_LOG_SHRINK 6
 
@@ -65,7 +65,7 @@ static bool has_room(const struct cx2_numbers *range, u32 needed)
 static const char *parse_numbers(struct cx2_caps *caps,
 				 const struct cx2_limits *lim, u64 ram_pages)
 {
-	unsigned int log_mtts = order_base_2(2 * ram_pages);
+	unsigned int log_mtts = order_base_2(CX2_SMALL_MTTS + 2 * ram_pages);
 
 	caps->qps = numbers(cx2_get(lim, CX2_LIM_LOG_OWN_QPS),
 			    cx2_get(lim, CX2_LIM_LOG_QPS), LOG_QPS);
@@ -77,7 +77,7 @@ static const char *parse_numbers(struct cx2_caps *caps,
 			     cx2_get(lim, CX2_LIM_LOG_MPTS), LOG_MPTS);
 	/* Enough to register all of RAM twice. */
 	caps->mtts.reserved = BIT(cx2_get(lim, CX2_LIM_LOG_OWN_MTTS));
-	caps->mtts.total = two_to(max_t(u32, log_mtts, LOG_FEWEST_MTTS), LOG_MTTS);
+	caps->mtts.total = two_to(log_mtts, LOG_MTTS);
 	caps->pds.reserved = cx2_get(lim, CX2_LIM_OWN_PDS);
 	caps->pds.total = two_to(cx2_get(lim, CX2_LIM_LOG_PDS), LOG_PDS);
 	caps->xrcds.reserved = cx2_get(lim, CX2_LIM_OWN_XRCDS);

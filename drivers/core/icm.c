@@ -19,6 +19,7 @@ struct chunk {
 	unsigned long idle_since;
 	unsigned int users;
 	u64 addr;
+	size_t size;
 };
 
 struct cx2_icm {
@@ -27,6 +28,7 @@ struct cx2_icm {
 	struct list_head aux;
 	struct mutex lock;	/* the chunks and their users; held over commands */
 	struct xarray chunks;	/* by their first page in ICM */
+	struct chunk *recent[CX2_TABLES];
 	struct list_head idle;	/* the oldest first */
 	struct delayed_work reaper;
 };
@@ -40,50 +42,64 @@ size_t cx2_icm_chunk_size(const struct cx2_table_layout *table, u64 offset)
 		     CX2_LARGEST_PIECE);
 }
 
-/* The chunk that holds a table's byte at @offset, and where that chunk ends. */
-static u64 locate(const struct cx2_table_layout *table, u64 offset, u64 *end)
+/* Where the chunk starts that holds a table's byte at @offset. */
+static u64 chunk_addr(const struct cx2_table_layout *table, u64 offset)
 {
-	size_t size = cx2_icm_chunk_size(table, offset);
-	u64 start = round_down(offset, (u64)size);
-
-	*end = start + size;
-	return table->base + start;
+	return table->base + round_down(offset, (u64)cx2_icm_chunk_size(table, offset));
 }
 
-static struct chunk *find_chunk(struct cx2_icm *icm, u64 addr)
+static struct chunk *load_chunk(struct cx2_icm *icm, enum cx2_table table, u64 offset)
 {
-	return xa_load(&icm->chunks, addr >> PAGE_SHIFT);
+	return xa_load(&icm->chunks, chunk_addr(&icm->tables[table], offset) >> PAGE_SHIFT);
 }
 
-static int add_chunk(struct cx2_icm *icm, u64 addr, size_t size)
+/* Objects that follow each other in time mostly do so in their table too. */
+static struct chunk *find_chunk(struct cx2_icm *icm, enum cx2_table table, u64 offset)
+{
+	struct chunk *chunk = icm->recent[table];
+
+	if (!chunk || icm->tables[table].base + offset - chunk->addr >= chunk->size)
+		icm->recent[table] = load_chunk(icm, table, offset);
+	return icm->recent[table];
+}
+
+static u64 end_offset(struct cx2_icm *icm, enum cx2_table table,
+		      const struct chunk *chunk)
+{
+	return chunk->addr + chunk->size - icm->tables[table].base;
+}
+
+static struct chunk *add_chunk(struct cx2_icm *icm, enum cx2_table table, u64 offset)
 {
 	struct chunk *chunk = kzalloc(sizeof(*chunk), GFP_KERNEL);
 	int err;
 
 	if (!chunk)
-		return -ENOMEM;
+		return ERR_PTR(-ENOMEM);
 
-	chunk->addr = addr;
-	chunk->users = 1;
+	chunk->addr = chunk_addr(&icm->tables[table], offset);
+	chunk->size = cx2_icm_chunk_size(&icm->tables[table], offset);
 	INIT_LIST_HEAD(&chunk->idle_node);
-	err = xa_insert(&icm->chunks, addr >> PAGE_SHIFT, chunk, GFP_KERNEL);
+	err = xa_insert(&icm->chunks, chunk->addr >> PAGE_SHIFT, chunk, GFP_KERNEL);
 	if (err)
 		goto free;
 
-	err = cx2_pages_lend(icm->dev, &chunk->pieces, size, CX2_CMD_MAP_ICM, addr);
+	err = cx2_pages_lend(icm->dev, &chunk->pieces, chunk->size, CX2_CMD_MAP_ICM,
+			     chunk->addr);
 	if (!err)
-		return 0;
+		return chunk;
 
-	xa_erase(&icm->chunks, addr >> PAGE_SHIFT);
+	xa_erase(&icm->chunks, chunk->addr >> PAGE_SHIFT);
 free:
 	kfree(chunk);
-	return err;
+	return ERR_PTR(err);
 }
 
 static void remove_chunk(struct cx2_icm *icm, struct chunk *chunk)
 {
 	cx2_pages_reclaim(icm->dev, &chunk->pieces, CX2_CMD_MAP_ICM, chunk->addr);
 	xa_erase(&icm->chunks, chunk->addr >> PAGE_SHIFT);
+	memset(icm->recent, 0, sizeof(icm->recent));
 	list_del(&chunk->idle_node);
 	kfree(chunk);
 }
@@ -106,12 +122,12 @@ static void reap(struct work_struct *work)
 	mutex_unlock(&icm->lock);
 }
 
-static void put_range(struct cx2_icm *icm, const struct cx2_table_layout *table,
-		      u64 offset, u64 end)
+static void put_range(struct cx2_icm *icm, enum cx2_table table, u64 offset, u64 end)
 {
 	while (offset < end) {
-		struct chunk *chunk = find_chunk(icm, locate(table, offset, &offset));
+		struct chunk *chunk = find_chunk(icm, table, offset);
 
+		offset = end_offset(icm, table, chunk);
 		if (--chunk->users)
 			continue;
 
@@ -121,27 +137,19 @@ static void put_range(struct cx2_icm *icm, const struct cx2_table_layout *table,
 	}
 }
 
-static int get_range(struct cx2_icm *icm, const struct cx2_table_layout *table,
-		     u64 start, u64 end)
+static int get_range(struct cx2_icm *icm, enum cx2_table table, u64 start, u64 end)
 {
-	u64 offset, next;
-	int err;
+	struct chunk *chunk;
 
-	for (offset = start; offset < end; offset = next) {
-		u64 addr = locate(table, offset, &next);
-		struct chunk *chunk = find_chunk(icm, addr);
-
-		if (chunk) {
-			if (!chunk->users++)
-				list_del_init(&chunk->idle_node);
-			continue;
-		}
-
-		err = add_chunk(icm, addr, table->base + next - addr);
-		if (err) {
+	for (u64 offset = start; offset < end; offset = end_offset(icm, table, chunk)) {
+		chunk = find_chunk(icm, table, offset) ?: add_chunk(icm, table, offset);
+		if (IS_ERR(chunk)) {
 			put_range(icm, table, start, offset);
-			return err;
+			return PTR_ERR(chunk);
 		}
+
+		if (!chunk->users++)
+			list_del_init(&chunk->idle_node);
 	}
 
 	return 0;
@@ -149,23 +157,21 @@ static int get_range(struct cx2_icm *icm, const struct cx2_table_layout *table,
 
 int cx2_icm_get(struct cx2_dev *dev, enum cx2_table table, u32 first, u32 count)
 {
-	const struct cx2_table_layout *layout = &dev->icm->tables[table];
-	u64 size = layout->entry_size;
+	u64 size = dev->icm->tables[table].entry_size;
 	int err;
 
 	mutex_lock(&dev->icm->lock);
-	err = get_range(dev->icm, layout, first * size, (first + count) * size);
+	err = get_range(dev->icm, table, first * size, (first + count) * size);
 	mutex_unlock(&dev->icm->lock);
 	return err;
 }
 
 void cx2_icm_put(struct cx2_dev *dev, enum cx2_table table, u32 first, u32 count)
 {
-	const struct cx2_table_layout *layout = &dev->icm->tables[table];
-	u64 size = layout->entry_size;
+	u64 size = dev->icm->tables[table].entry_size;
 
 	mutex_lock(&dev->icm->lock);
-	put_range(dev->icm, layout, first * size, (first + count) * size);
+	put_range(dev->icm, table, first * size, (first + count) * size);
 	mutex_unlock(&dev->icm->lock);
 }
 
@@ -173,11 +179,10 @@ void *cx2_icm_entry(struct cx2_dev *dev, enum cx2_table table, u32 index,
 		    size_t *room)
 {
 	const struct cx2_table_layout *layout = &dev->icm->tables[table];
-	u64 end, offset = (u64)index * layout->entry_size;
+	u64 offset = (u64)index * layout->entry_size;
+	struct chunk *chunk = load_chunk(dev->icm, table, offset);
 	struct cx2_piece *piece;
-	struct chunk *chunk;
 
-	chunk = find_chunk(dev->icm, locate(layout, offset, &end));
 	offset += layout->base - chunk->addr;
 	piece = list_first_entry(&chunk->pieces, struct cx2_piece, node);
 	for (; offset >= piece->size; piece = list_next_entry(piece, node))

@@ -10,34 +10,67 @@
 /* The chip writes some runs and we write others: share no cache line. */
 #define GRAIN	(SMP_CACHE_BYTES / sizeof(__be64))
 
+#define SMALL_GRAINS	(CX2_SMALL_MTTS / GRAIN)
 #define SPARE_SIZES	128
-/* Spares stay in this first part of the table, so that they split no big run. */
-#define SPARE_SHARE	16
 
+/*
+ * Most runs, a ring's for one, fit in a grain. Those come from the start of the
+ * table, where finding one is ten times cheaper than in the tree.
+ */
 struct cx2_mtts {
-	struct maple_tree runs;		/* in grains */
-	/* The last freed run of each small size, or 0: churn skips the tree. */
+	struct ida small;
+	struct maple_tree runs;
+	/* The last freed run of each modest size, or 0: churn skips the tree. */
 	unsigned long spares[SPARE_SIZES];
 };
+
+static unsigned long take_from_tree(struct cx2_dev *dev, size_t grains)
+{
+	unsigned long grain;
+
+	return mtree_alloc_range(&dev->mtts->runs, &grain, xa_mk_value(0), grains,
+				 SMALL_GRAINS, dev->caps.mtts.total / GRAIN - 1,
+				 GFP_KERNEL) ? 0 : grain;
+}
+
+static void drop_spares(struct cx2_mtts *mtts)
+{
+	for (int i = 0; i < SPARE_SIZES; i++) {
+		unsigned long grain = xchg(&mtts->spares[i], 0);
+
+		if (grain)
+			mtree_erase(&mtts->runs, grain);
+	}
+}
 
 /* Returns the first grain, which is never 0, or 0 if there is no room. */
 static unsigned long take_run(struct cx2_dev *dev, size_t grains)
 {
-	const struct cx2_numbers *range = &dev->caps.mtts;
-	unsigned long grain = 0;
+	struct cx2_mtts *mtts = dev->mtts;
+	long grain = 0;
 
-	if (grains < SPARE_SIZES)
-		grain = xchg(&dev->mtts->spares[grains], 0);
-	if (!grain && mtree_alloc_range(&dev->mtts->runs, &grain, xa_mk_value(0), grains,
-					DIV_ROUND_UP(range->reserved, GRAIN),
-					range->total / GRAIN - 1, GFP_KERNEL))
-		return 0;
-	return grain;
+	if (grains == 1)
+		grain = ida_alloc_range(&mtts->small,
+					DIV_ROUND_UP(dev->caps.mtts.reserved, GRAIN),
+					SMALL_GRAINS - 1, GFP_KERNEL);
+	if (grain <= 0 && grains < SPARE_SIZES)
+		grain = xchg(&mtts->spares[grains], 0);
+	grain = grain ?: take_from_tree(dev, grains);
+	if (grain)
+		return grain;
+
+	drop_spares(mtts);
+	return take_from_tree(dev, grains);
 }
 
 static void give_run(struct cx2_dev *dev, unsigned long grain, size_t grains)
 {
-	if (grains < SPARE_SIZES && grain < dev->caps.mtts.total / GRAIN / SPARE_SHARE)
+	if (grain < SMALL_GRAINS) {
+		ida_free(&dev->mtts->small, grain);
+		return;
+	}
+
+	if (grains < SPARE_SIZES)
 		grain = xchg(&dev->mtts->spares[grains], grain);
 	if (grain)
 		mtree_erase(&dev->mtts->runs, grain);
@@ -96,12 +129,14 @@ int cx2_mtts_up(struct cx2_dev *dev)
 	if (!dev->mtts)
 		return -ENOMEM;
 
+	ida_init(&dev->mtts->small);
 	mt_init_flags(&dev->mtts->runs, MT_FLAGS_ALLOC_RANGE);
 	return 0;
 }
 
 void cx2_mtts_down(struct cx2_dev *dev)
 {
+	WARN_ON(!ida_is_empty(&dev->mtts->small));
 	mtree_destroy(&dev->mtts->runs);
 	kfree(dev->mtts);
 }

@@ -5,6 +5,9 @@
 
 #include <cx2/dev.h>
 
+/* The start of the translation table is kept for the shortest runs. */
+#define CX2_SMALL_MTTS	BIT(20)
+
 int cx2_uars_up(struct cx2_dev *dev);
 void cx2_uars_down(struct cx2_dev *dev);
 int cx2_mtts_up(struct cx2_dev *dev);

@@ -40,7 +40,7 @@ static void real_limits_are_read(struct kunit *test)
 	KUNIT_ASSERT_NULL(test, cx2_caps_parse(&caps, &lim, UAR_BAR, RAM_PAGES));
 	KUNIT_EXPECT_EQ(test, caps.eqs.total - caps.eqs.reserved, 4);
 	KUNIT_EXPECT_EQ(test, caps.cqs.total - caps.cqs.reserved, 65408);
-	KUNIT_EXPECT_EQ(test, caps.mtts.total, 2 * RAM_PAGES);
+	KUNIT_EXPECT_EQ(test, caps.mtts.total, 4 * RAM_PAGES);
 	KUNIT_EXPECT_EQ(test, caps.blueflame_size, 512);
 	KUNIT_EXPECT_EQ(test, caps.blueflames_per_page, 8);
 	KUNIT_EXPECT_TRUE(test, caps.b0_steering);
