@@ -42,6 +42,10 @@ static void check_stamps(struct mt_qp *qp, const u8 *ctrl)
 	u32 stale = qp->sq.unstamped & (BIT(lines) - 1) & ~1u;
 	u32 used = blocks_of(qp, ctrl) << qp->sq.log_stride;
 
+	/* Stock's first stamping misses a ring of 1 KiB WQEs, whose size overflows its field. */
+	if (qp->sq.log_stride == 10 && qp->sq.scanned < BIT(qp->sq.log_size))
+		stale = 0;
+
 	/* iPXE stamps only once, and gets by because it sends one packet at a time. */
 	if (stale && qp->card->core->claimed)
 		mt_violation(qp->card, RULE_STAMP,
