@@ -5,6 +5,8 @@
 #include "netdev.h"
 
 #define CX2_RX_POOL_BATCH	16
+/* A TCP socket may hold several rings' worth, and give it all back at once. */
+#define CX2_RX_POOL_RINGS	4
 
 /* How many buffers a frame of @len bytes takes. */
 u32 cx2_rx_layout_buffers(const struct cx2_rx_layout *layout, u32 len)
@@ -39,11 +41,11 @@ void cx2_rx_layout_xsk(struct cx2_rx_layout *layout, u32 max_frame,
 /* @buffers is how many the lane's rings hold. */
 int cx2_rx_pool_create(struct cx2_lane *lane, u32 buffers)
 {
-	u32 size = lane->layout.buffer_size;
+	u32 ring_pages = buffers / (PAGE_SIZE / lane->layout.buffer_size);
 	struct cx2_channel *ch = lane->channel;
 	struct page_pool_params params = {
 		.flags = PP_FLAG_DMA_MAP | PP_FLAG_DMA_SYNC_DEV,
-		.pool_size = min_t(u32, buffers / (PAGE_SIZE / size), SZ_16K),
+		.pool_size = min_t(u32, CX2_RX_POOL_RINGS * ring_pages, SZ_16K),
 		.nid = NUMA_NO_NODE,
 		.dev = ch->eth->dma_dev,
 		.napi = &ch->napi,
@@ -57,7 +59,7 @@ int cx2_rx_pool_create(struct cx2_lane *lane, u32 buffers)
 		return PTR_ERR(pages);
 
 	lane->pool.pages = pages;
-	lane->pool.buffer_size = size;
+	lane->pool.buffer_size = lane->layout.buffer_size;
 	return 0;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* AF_XDP zero-copy: the rings carry the socket's own buffers. */
+#include <linux/vmalloc.h>
 #include <net/xdp_sock_drv.h>
 
 #include "xdp.h"
@@ -7,9 +8,10 @@
 /* Small enough that a lane's queues share a short fill ring fairly. */
 #define CX2_XSK_FILL_BATCH	NAPI_POLL_WEIGHT
 
-static bool cx2_xsk_takes_frags(const struct xsk_buff_pool *pool)
+static struct cx2_xdp_buff *cx2_xsk_buff(struct xdp_buff *xdp)
 {
-	return pool->umem->flags & XDP_UMEM_SG_FLAG;
+	XSK_CHECK_PRIV_TYPE(struct cx2_xdp_buff);
+	return container_of(xdp, struct cx2_xdp_buff, xdp);
 }
 
 static struct xdp_buff **cx2_xsk_buffer(struct cx2_rq *rq, size_t index, u32 n)
@@ -208,10 +210,9 @@ static __always_inline void cx2_xsk_run(struct cx2_rq *rq,
 					const struct cx2_cqe *cqe,
 					struct xdp_buff *xdp)
 {
-	struct cx2_xdp_buff *buff = container_of(xdp, struct cx2_xdp_buff, xdp);
+	struct cx2_xdp_buff *buff = cx2_xsk_buff(xdp);
 	u32 verdict = XDP_PASS;
 
-	XSK_CHECK_PRIV_TYPE(struct cx2_xdp_buff);
 	buff->cqe = cqe;
 	if (likely(prog))
 		verdict = bpf_prog_run_xdp(prog, xdp);
@@ -231,24 +232,47 @@ static __always_inline void cx2_xsk_receive(struct cx2_rq *rq,
 			    cx2_xsk_take(&rq->xsk_buffers[index], len));
 }
 
-static void cx2_xsk_take_tail(struct cx2_rq *rq, size_t index, u32 len,
+/*
+ * A socket's memory is vmapped, but programs reach a fragment through its page.
+ * Returns NULL if that would lead them into a page that is not the socket's.
+ */
+static struct page *cx2_xsk_frag_page(void *data, u32 len)
+{
+	struct page *page = vmalloc_to_page(data);
+
+	if (offset_in_page(data) + len > PAGE_SIZE &&
+	    page_to_pfn(vmalloc_to_page(data + len - 1)) != page_to_pfn(page) + 1)
+		return NULL;
+	return page;
+}
+
+/* Returns whether the frame is complete. */
+static bool cx2_xsk_take_tail(struct cx2_rq *rq, size_t index, u32 len,
 			      struct xdp_buff *head)
 {
 	struct skb_shared_info *shinfo = xdp_get_shared_info_from_buff(head);
 	struct xdp_buff *frag;
+	struct page *page;
 	u32 n, part;
+
+	/* The MTU may have grown beyond what the socket was bound for. */
+	if (!(rq->lane->xsk->umem->flags & XDP_UMEM_SG_FLAG))
+		return false;
 
 	xdp_buff_set_frags_flag(head);
 	shinfo->xdp_frags_size = len;
 	for (n = 0; len; n++, len -= part) {
 		part = min(len, rq->layout.tail_len);
 		frag = cx2_xsk_take(cx2_xsk_buffer(rq, index, n + 1), part);
-		skb_frag_fill_page_desc(&shinfo->frags[n],
-					virt_to_page(frag->data_hard_start),
-					XDP_PACKET_HEADROOM, part);
 		xsk_buff_add_frag(frag);
+		page = cx2_xsk_frag_page(frag->data, part);
+		if (!page)
+			return false;
+		skb_frag_fill_page_desc(&shinfo->frags[n], page,
+					offset_in_page(frag->data), part);
 	}
 	shinfo->nr_frags = n;
+	return true;
 }
 
 static void cx2_xsk_receive_unusual(struct cx2_rq *rq,
@@ -264,20 +288,13 @@ static void cx2_xsk_receive_unusual(struct cx2_rq *rq,
 	if (!*buffer || !*cx2_xsk_buffer(rq, index, rq->layout.buffers - 1))
 		return;
 
-	/* The MTU has grown beyond what this socket was bound for. */
-	if (len > part && !cx2_xsk_takes_frags(rq->lane->xsk)) {
-		cx2_xdp_count_drop(rq, prog, XDP_DROP);
-		len = 0;
-	}
-
 	head = cx2_xsk_take(buffer, part);
-	if (!len) {
+	if (!len)
 		xsk_buff_free(head);
-		return;
-	}
-	if (len > part)
-		cx2_xsk_take_tail(rq, index, len - part, head);
-	cx2_xsk_run(rq, prog, cqe, head);
+	else if (len > part && !cx2_xsk_take_tail(rq, index, len - part, head))
+		cx2_xsk_not_for_socket(rq, prog, cx2_xsk_buff(head), XDP_DROP);
+	else
+		cx2_xsk_run(rq, prog, cqe, head);
 }
 
 u32 cx2_xsk_poll_rq(struct cx2_rq *rq, u32 budget)
