@@ -132,8 +132,6 @@ def _blades(args: argparse.Namespace) -> list[BladeSpec]:
 
 def _in_lab(args: argparse.Namespace, work: Callable[[Lab], int]) -> int:
     blades, bays, commands = _blades(args), args.bays, args.chassis
-    if args.plan:
-        host.prepare()
     wiring = Wiring(args.plan, blades) if args.plan else None
     if wiring:
         blades, bays, commands = wiring.blades, {}, wiring.commands + commands

@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The QEMU command line of a blade."""
 
+import re
 from pathlib import Path
 
 from . import boot, kernel, qemu, rootfs
 from .cache import BUILD, CACHE, CHECKOUT
+from .errors import LabError
 from .spec import FABRICS, BladeSpec, CardSpec
 
 LIBRARY = BUILD / "libmt25408.so"
 FIRST_GUID = 0x0002c90300a00000
+GUEST_HZ = 250
 
 # The root ports' device numbers, which fix the order of the cards' buses.
 FIRST_ROOT_PORT = 0x10
@@ -80,11 +83,25 @@ def hardware(folder: Path, slot: int, spec: BladeSpec) -> list[str]:
     return argv
 
 
+def _clock_args() -> list[str]:
+    """Tell a guest the rate of its TSC, which is the host's.
+
+    A guest that measures it on a busy host can be wrong by a factor of twenty.
+    """
+    found = re.search(r"bogomips\s*: (\S+)", Path("/proc/cpuinfo").read_text())
+    if not found:
+        raise LabError("/proc/cpuinfo has no bogomips line to take the clock's rate from")
+    # x86 reports two BogoMIPS for each MHz of the TSC.
+    khz = round(float(found[1]) * 1000 / 2)
+    return [f"tsc_early_khz={khz}", f"lpj={khz * 1000 // GUEST_HZ}"]
+
+
 def kernel_args(slot: int, spec: BladeSpec) -> str:
     return " ".join([
         *KERNEL_ARGS, *(DEBUG_KERNEL_ARGS if spec.kernel == "debug" else []),
         *(["intel_iommu=on", "iommu.strict=1", "iommu.passthrough=0"]
           if spec.iommu else []),
+        *([] if spec.icount or spec.kvm else _clock_args()),
         f"SLOT={slot}", f'cx2lab_checkout="{CHECKOUT}"',
         f'cx2lab_cache="{CACHE}"', spec.kernel_args])
 
