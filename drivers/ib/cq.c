@@ -200,8 +200,12 @@ void cx2_ib_cq_detach(struct cx2_ib_cq *cq, struct cx2_ib_qp *qp)
 	xa_erase(&cq->qps, qp->hw.qpn);
 
 	/* This also waits for any poll that found the QP before. */
-	guard(spinlock_irqsave)(&cq->lock);
-	cq->last_qpn = CX2_IB_NO_QPN;
+	scoped_guard(spinlock_irqsave, &cq->lock)
+		cq->last_qpn = CX2_IB_NO_QPN;
+
+	/* ib_core stops a CQ's handler once its QPs have gone: let none start late. */
+	if (READ_ONCE(cq->dead))
+		flush_work(&cq->dead_event);
 }
 
 const struct ib_device_ops cx2_ib_cq_ops = {

@@ -22,7 +22,7 @@ int cx2_ib_post_dead(struct cx2_ib_ring *ring, struct cx2_ib_cq *cq, u64 wr_id)
 
 static bool has_requests(const struct cx2_ib_ring *ring)
 {
-	/* Pairs with cx2_ib_post_dead(). Until the ring is dead, head runs ahead. */
+	/* Pairs with cx2_ib_post_dead(): the wr_id is there once head counts it. */
 	return READ_ONCE(ring->dead) && smp_load_acquire(&ring->head) != ring->tail;
 }
 
@@ -102,18 +102,24 @@ static void kill_ring(struct cx2_ib_ring *ring, struct cx2_ib_cq *cq)
 	schedule_work(&cq->dead_event);
 }
 
+/* An SRQ's WQEs are not flushed. Its users wait for this event instead. */
+void cx2_ib_say_last_wqe(struct cx2_ib_qp *qp)
+{
+	if (!qp->srq || READ_ONCE(qp->state) == IB_QPS_RESET)
+		return;
+
+	local_bh_disable();
+	cx2_ib_qp_event(&qp->hw, CX2_EVENT_QP_LAST_WQE);
+	local_bh_enable();
+}
+
 static void kill_qp(struct cx2_ib_qp *qp)
 {
 	if (qp->sq.wqes) {
 		kill_ring(&qp->sq, qp->send_cq);
 		kill_ring(&qp->rq, qp->recv_cq);
 	}
-	/* An SRQ's WQEs are not flushed. Its users wait for this instead. */
-	if (qp->srq && READ_ONCE(qp->state) != IB_QPS_RESET) {
-		local_bh_disable();
-		cx2_ib_qp_event(&qp->hw, CX2_EVENT_QP_LAST_WQE);
-		local_bh_enable();
-	}
+	cx2_ib_say_last_wqe(qp);
 }
 
 /* The card does no more DMA. Running this again does nothing. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Memory that the chip reaches: a process's pinned pages, or the kernel's. */
 #include <linux/highmem.h>
-#include <rdma/iter.h>
 
 #include "memory.h"
 
@@ -14,11 +13,29 @@ struct cx2_ib_record_page {
 	unsigned int users;
 };
 
+/* ib_core's block iterator would cost two calls a page. */
+static void write_pages(struct cx2_dev *core, const struct cx2_ib_pinned *pinned,
+			unsigned long page_size)
+{
+	struct cx2_mtt_writer writer = cx2_mtt_writer(core, &pinned->mtt);
+	const struct sg_table *sgt = &pinned->umem->sgt_append.sgt;
+	u32 i, left = pinned->mtt.count;
+	struct scatterlist *sg;
+	dma_addr_t page, end;
+
+	for_each_sgtable_dma_sg(sgt, sg, i) {
+		/* A later entry that starts within a page continues the one before. */
+		page = i ? ALIGN(sg_dma_address(sg), page_size) :
+			   ALIGN_DOWN(sg_dma_address(sg), page_size);
+		end = sg_dma_address(sg) + sg_dma_len(sg);
+		for (; page < end && left; page += page_size, left--)
+			cx2_mtt_push(&writer, page);
+	}
+}
+
 static int translate(struct cx2_ib_dev *dev, struct cx2_ib_pinned *pinned, u64 iova)
 {
 	struct ib_umem *umem = pinned->umem;
-	struct cx2_mtt_writer writer;
-	struct ib_block_iter block;
 	unsigned long page_size;
 	int err;
 
@@ -36,9 +53,7 @@ static int translate(struct cx2_ib_dev *dev, struct cx2_ib_pinned *pinned, u64 i
 		return err;
 	}
 
-	writer = cx2_mtt_writer(dev->core, &pinned->mtt);
-	rdma_umem_for_each_dma_block(umem, &block, page_size)
-		cx2_mtt_push(&writer, rdma_block_iter_dma_address(&block));
+	write_pages(dev->core, pinned, page_size);
 	return 0;
 }
 

@@ -177,7 +177,8 @@ void cx2_ib_reset_send_ring(struct cx2_ib_qp *qp);
 void *cx2_ib_build_mlx(struct cx2_ib_qp *qp, const struct ib_ud_wr *wr,
 		       struct cx2_wqe_ctrl *ctrl);
 
-/* flush_user.c */
+/* fatal.c and flush_user.c */
+void cx2_ib_say_last_wqe(struct cx2_ib_qp *qp);
 void cx2_ib_flush_dead_users(struct cx2_ib_dev *dev);
 
 #endif /* CX2_IB_QP_H */

@@ -101,8 +101,12 @@ static int run(struct cx2_ib_qp *qp, struct cx2_ib_change *change)
 
 	err = cx2_qp_modify(core, &qp->hw, hw_states[change->from], hw_states[change->to],
 			    &change->qpc, change->options);
+	if (change->to != IB_QPS_ERR || !cx2_failed(core))
+		return err;
+
 	/* Callers wait for the flush that follows, and a dead card's is software's. */
-	return change->to == IB_QPS_ERR && cx2_failed(core) ? 0 : err;
+	cx2_ib_say_last_wqe(qp);
+	return 0;
 }
 
 /* Makes a change that is known to be legal. @attr may be NULL if @mask is 0. */

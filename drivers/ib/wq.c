@@ -51,14 +51,20 @@ static int open_range(struct cx2_ib_context *context, u32 size)
 	return 0;
 }
 
-/* libmlx4 gives the size with the first WQ of a run, and 1 with the others. */
+/*
+ * A process may give a run's size with its first WQ; otherwise libmlx4 says 1.
+ * One that knows nothing of runs gets the longest, so that its WQs make a table.
+ */
 static int take_number(struct cx2_ib_wq *wq, u32 range_size)
 {
 	struct cx2_ib_context *context = wq->context;
-	int err;
+	int err = 0;
 
 	guard(mutex)(&context->wq_lock);
-	err = !context->wq_range || range_size > 1 ? open_range(context, range_size) : 0;
+	if (range_size > 1)
+		err = open_range(context, range_size);
+	else if (!context->wq_range)
+		err = open_range(context, cx2_ib_qp_core(&wq->qp)->caps.max_rss_qps);
 	if (err)
 		return err;
 
