@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel's RDMA data path, on rings that the test plays the chip for. */
+#include <kunit/test.h>
+#include <linux/prandom.h>
+
+#include "ib/ah.h"
+#include "ib/mr.h"
+#include "ib/qp.h"
+
+#define QPN		0x1234
+#define SQ_ENTRIES	32
+#define SQ_STRIDE	256
+#define RQ_ENTRIES	8
+#define RQ_SGES		4
+#define CQ_ENTRIES	16
+
+struct rig {
+	struct cx2_ib_qp qp;
+	struct cx2_ib_cq cq;
+	struct ib_device ibdev;
+	u8 sq[SQ_ENTRIES * SQ_STRIDE];
+	struct cx2_wqe_data rq[RQ_ENTRIES * RQ_SGES];
+	struct cx2_cqe cqes[CQ_ENTRIES];
+	u64 wr_ids[SQ_ENTRIES + RQ_ENTRIES];
+	struct cx2_cq_record cq_record;
+	__be32 rq_record;
+	__be32 doorbells[8];
+	struct ib_sge sges[12];
+	u32 produced;
+};
+
+static void open_ring(struct cx2_ib_ring *ring, void *wqes, u64 *wr_ids, u32 entries,
+		      u32 spare)
+{
+	ring->wqes = wqes;
+	ring->wr_ids = wr_ids;
+	ring->entries = entries;
+	ring->mask = entries - 1;
+	ring->capacity = entries - spare;
+	ring->limit = ring->capacity;
+}
+
+static void open_cq(struct rig *rig)
+{
+	struct cx2_ib_cq *cq = &rig->cq;
+	int i;
+
+	spin_lock_init(&cq->lock);
+	xa_init(&cq->qps);
+	INIT_WORK(&cq->dead_event, cx2_ib_dead_event_work);
+	cq->ibcq.device = &rig->ibdev;
+	cq->ibcq.cqe = CQ_ENTRIES - 1;
+	cq->ring = rig->cqes;
+	cq->next = rig->cqes;
+	cq->end = rig->cqes + CQ_ENTRIES;
+	cq->record = &rig->cq_record;
+	cq->last_qpn = CX2_IB_NO_QPN;
+	for (i = 0; i < CQ_ENTRIES; i++)
+		rig->cqes[i].owner_opcode = CX2_CQE_OWNER;
+}
+
+static int rig_init(struct kunit *test)
+{
+	struct rig *rig = kunit_kzalloc(test, sizeof(*rig), GFP_KERNEL);
+	struct cx2_ib_qp *qp = &rig->qp;
+	int i;
+
+	if (!rig)
+		return -ENOMEM;
+	test->priv = rig;
+
+	open_cq(rig);
+	cx2_ib_qp_init(qp);
+	qp->ibqp.qp_type = IB_QPT_RC;
+	qp->hw.qpn = QPN;
+	qp->send_cq = &rig->cq;
+	qp->recv_cq = &rig->cq;
+	qp->rq_record = &rig->rq_record;
+	qp->send.doorbells = (void __force __iomem *)rig->doorbells;
+	qp->send.spare = cx2_ib_send_spare(SQ_STRIDE);
+	qp->sq.stride = SQ_STRIDE;
+	qp->sq.max_sge = ARRAY_SIZE(rig->sges);
+	qp->rq.stride = RQ_SGES * CX2_WQE_UNIT;
+	qp->rq.max_sge = RQ_SGES;
+	open_ring(&qp->sq, rig->sq, rig->wr_ids, SQ_ENTRIES, qp->send.spare);
+	open_ring(&qp->rq, rig->rq, rig->wr_ids + SQ_ENTRIES, RQ_ENTRIES, 0);
+	cx2_ib_reset_send_ring(qp);
+
+	for (i = 0; i < ARRAY_SIZE(rig->sges); i++)
+		rig->sges[i] = (struct ib_sge){ 0xa00000000ULL + i, 0x100 + i, 0x500 };
+	return cx2_ib_cq_attach(&rig->cq, qp);
+}
+
+static void rig_exit(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	if (!rig)
+		return;
+	cancel_work_sync(&rig->cq.dead_event);
+	xa_destroy(&rig->cq.qps);
+}
+
+static int send(struct rig *rig, struct ib_send_wr *wr)
+{
+	const struct ib_send_wr *bad;
+
+	wr->sg_list = rig->sges;
+	return cx2_ib_post_send(&rig->qp.ibqp, wr, &bad);
+}
+
+static int plain_send(struct rig *rig, u64 id, int sges)
+{
+	return send(rig, &(struct ib_send_wr){ .wr_id = id, .opcode = IB_WR_SEND,
+					       .num_sge = sges });
+}
+
+static int recv(struct rig *rig, u64 id, int sges)
+{
+	struct ib_recv_wr wr = { .wr_id = id, .sg_list = rig->sges, .num_sge = sges };
+	const struct ib_recv_wr *bad;
+
+	return cx2_ib_post_recv(&rig->qp.ibqp, &wr, &bad);
+}
+
+static struct cx2_cqe *produce(struct rig *rig, u32 qpn, u8 kind, u16 index)
+{
+	struct cx2_cqe *cqe = &rig->cqes[rig->produced % CQ_ENTRIES];
+
+	*cqe = (struct cx2_cqe){
+		.vlan_qpn = cpu_to_be32(qpn),
+		.wqe_index = cpu_to_be16(index),
+		.owner_opcode = kind | (rig->produced++ & CQ_ENTRIES ? CX2_CQE_OWNER : 0),
+	};
+	return cqe;
+}
+
+static void produce_send(struct rig *rig, u16 index)
+{
+	produce(rig, QPN, CX2_CQE_IS_SEND | CX2_WQE_OP_SEND, index);
+}
+
+static struct ib_wc expect_completion(struct kunit *test, u64 id, enum ib_wc_status status)
+{
+	struct rig *rig = test->priv;
+	struct ib_wc wc = {};
+
+	KUNIT_ASSERT_EQ(test, cx2_ib_poll_cq(&rig->cq.ibcq, 1, &wc), 1);
+	KUNIT_ASSERT_EQ(test, wc.wr_id, id);
+	KUNIT_ASSERT_EQ(test, wc.status, status);
+	return wc;
+}
+
+static void expect_no_completion(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct ib_wc wc;
+
+	KUNIT_EXPECT_EQ(test, cx2_ib_poll_cq(&rig->cq.ibcq, 1, &wc), 0);
+}
+
+static void expect_dwords(struct kunit *test, const void *at, const u32 *dwords, size_t count)
+{
+	const __be32 *got = at;
+	size_t i;
+
+	for (i = 0; i < count; i++)
+		KUNIT_EXPECT_EQ_MSG(test, be32_to_cpu(got[i]), dwords[i], "dword %zu", i);
+}
+
+#define EXPECT_DWORDS(test, at, ...) \
+	expect_dwords(test, at, (u32 []){ __VA_ARGS__ }, sizeof((u32 []){ __VA_ARGS__ }) / 4)
+
+static void connected_wqes_have_the_chips_layout(struct kunit *test)
+{
+	struct cx2_ib_mr mr = { .ibmr = { .iova = 0x7001, .length = 9, .page_size = 4096 },
+				.pages_dma = 0x40 };
+	struct ib_rdma_wr write = {
+		.wr = { .opcode = IB_WR_RDMA_WRITE_WITH_IMM, .num_sge = 1,
+			.ex.imm_data = cpu_to_be32(77),
+			.send_flags = IB_SEND_SIGNALED | IB_SEND_FENCE | IB_SEND_SOLICITED },
+		.remote_addr = 0x100000002ULL, .rkey = 3,
+	};
+	struct ib_atomic_wr masked = {
+		.wr.opcode = IB_WR_MASKED_ATOMIC_CMP_AND_SWP, .remote_addr = 8, .rkey = 3,
+		.swap = 1, .compare_add = 2, .swap_mask = 4, .compare_add_mask = 5,
+	};
+	struct ib_reg_wr reg = {
+		.wr.opcode = IB_WR_REG_MR, .mr = &mr.ibmr, .key = 6,
+		.access = IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ,
+	};
+	struct rig *rig = test->priv;
+
+	KUNIT_ASSERT_EQ(test, send(rig, &write.wr) | send(rig, &masked.wr) | send(rig, &reg.wr), 0);
+	EXPECT_DWORDS(test, rig->sq, 0x09, 0x43, 0x0e, 77, 1, 2, 3, 0, 0x100, 0x500, 0xa, 0);
+	EXPECT_DWORDS(test, rig->sq + SQ_STRIDE, 0x14, 4, 0, 0, 0, 8, 3, 0, 0, 1, 0, 2, 0, 4, 0, 5);
+	EXPECT_DWORDS(test, rig->sq + 2 * SQ_STRIDE, 0x19, 4, 0x80, 0,
+		      0x38000000, 6, 0, 0x40, 0, 0x7001, 0, 9, 0, 12, 0, 0);
+	EXPECT_DWORDS(test, &rig->doorbells[5], QPN << 8);
+}
+
+static void empty_gather_entry_does_not_mean_two_gigabytes(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	rig->sges[0].length = 0;
+	KUNIT_ASSERT_EQ(test, plain_send(rig, 0, 1), 0);
+	EXPECT_DWORDS(test, rig->sq + CX2_WQE_UNIT, CX2_WQE_INLINE);
+}
+
+static void expect_free_wqes_invalid(struct kunit *test, u32 head)
+{
+	struct rig *rig = test->priv;
+	u32 ahead, offset;
+
+	for (ahead = head; ahead < head + rig->qp.send.spare; ahead++) {
+		const __be32 *wqe = (void *)rig->sq + ahead % SQ_ENTRIES * SQ_STRIDE;
+		bool owner = be32_to_cpu(wqe[0]) & CX2_WQE_OWNER;
+
+		KUNIT_ASSERT_NE(test, owner, !!(ahead & SQ_ENTRIES));
+		for (offset = CX2_WQE_BLOCK; offset < SQ_STRIDE; offset += CX2_WQE_BLOCK)
+			KUNIT_ASSERT_EQ(test, be32_to_cpu(wqe[offset / 4]), CX2_WQE_STAMP);
+	}
+}
+
+/* Long enough for the 16-bit counters to wrap. */
+static void prefetcher_only_ever_sees_stamps(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	u32 head = 0, tail = 0, dice;
+	struct rnd_state random;
+	int err;
+
+	prandom_seed_state(&random, 25408);
+	while (head < U16_MAX + 100) {
+		dice = prandom_u32_state(&random);
+		err = plain_send(rig, head, dice % 4 ? 1 : dice / 4 % 13);
+		KUNIT_ASSERT_EQ(test, err, head - tail == rig->qp.sq.capacity ? -ENOMEM : 0);
+		head += !err;
+		if (head < 2000 || head > U16_MAX - 100)
+			expect_free_wqes_invalid(test, head);
+
+		if (err) {
+			tail += dice / 64 % (head - tail);
+			produce_send(rig, tail);
+			expect_completion(test, tail++, IB_WC_SUCCESS);
+		}
+	}
+}
+
+static void bad_request_stops_the_list_and_spoils_nothing(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct ib_send_wr second = { .opcode = IB_WR_BIND_MW };
+	struct ib_send_wr first = { .opcode = IB_WR_SEND, .next = &second };
+	const struct ib_send_wr *bad;
+
+	KUNIT_EXPECT_EQ(test, cx2_ib_post_send(&rig->qp.ibqp, &first, &bad), -EINVAL);
+	KUNIT_EXPECT_PTR_EQ(test, bad, &second);
+	EXPECT_DWORDS(test, &rig->doorbells[5], QPN << 8);
+	KUNIT_EXPECT_EQ(test, plain_send(rig, 0, 13), -EINVAL);
+	KUNIT_EXPECT_EQ(test, plain_send(rig, 0, -1), -EINVAL);
+	expect_free_wqes_invalid(test, 1);
+}
+
+static void large_send_must_fit_its_wqe(struct kunit *test)
+{
+	static u8 header[100];
+	struct cx2_ib_ah ah = {};
+	struct ib_ud_wr wr = {
+		.wr = { .opcode = IB_WR_LSO, .num_sge = 6 },
+		.ah = &ah.ibah, .header = header, .hlen = sizeof(header), .mss = 2000,
+	};
+	struct rig *rig = test->priv;
+
+	rig->qp.ibqp.qp_type = IB_QPT_UD;
+	KUNIT_EXPECT_EQ(test, send(rig, &wr.wr), -EINVAL);
+	wr.wr.num_sge = 5;
+	KUNIT_EXPECT_EQ(test, send(rig, &wr.wr), 0);
+	EXPECT_DWORDS(test, rig->sq, 0x4e, 16);
+	EXPECT_DWORDS(test, rig->sq + CX2_WQE_BLOCK, 2000 << 16 | 100);
+}
+
+static void receives_end_their_lists_and_fill_the_ring(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	int i;
+
+	KUNIT_EXPECT_EQ(test, recv(rig, 0, RQ_SGES + 1), -EINVAL);
+	for (i = 0; i < RQ_ENTRIES; i++)
+		KUNIT_ASSERT_EQ(test, recv(rig, i, 1 + i % RQ_SGES), 0);
+	KUNIT_EXPECT_EQ(test, recv(rig, 0, 1), -ENOMEM);
+	EXPECT_DWORDS(test, rig->rq, 0x100, 0x500, 0xa, 0, 0, CX2_WQE_LKEY_END);
+	EXPECT_DWORDS(test, &rig->rq_record, RQ_ENTRIES);
+
+	produce(rig, QPN, CX2_CQE_OP_RECV_INV, 0)->invalidated_key = cpu_to_be32(42);
+	KUNIT_EXPECT_EQ(test, expect_completion(test, 0, IB_WC_SUCCESS).ex.invalidate_rkey, 42);
+	KUNIT_EXPECT_EQ(test, recv(rig, 0, 1), 0);
+}
+
+static void nonsense_completions_reach_no_caller(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	plain_send(rig, 7, 1);
+	produce(rig, QPN + 1, CX2_CQE_IS_SEND | CX2_WQE_OP_SEND, 0);
+	produce_send(rig, 1);
+	produce(rig, QPN, CX2_CQE_OP_RECV, 0);
+	expect_no_completion(test);
+
+	produce(rig, QPN, CX2_CQE_IS_SEND | 0x1f, 0);
+	produce_send(rig, 0);
+	expect_completion(test, 7, IB_WC_GENERAL_ERR);
+	expect_no_completion(test);
+	EXPECT_DWORDS(test, &rig->cq_record, 5);
+}
+
+static void purge_keeps_the_other_qps_entries_in_order(struct kunit *test)
+{
+	struct cx2_ib_qp *other = kunit_kzalloc(test, sizeof(*other), GFP_KERNEL);
+	struct rig *rig = test->priv;
+	int lap, i;
+
+	KUNIT_ASSERT_NOT_NULL(test, other);
+	other->hw.qpn = QPN + 1;
+
+	/* Ten entries a time meet the ring's end at different places. */
+	for (lap = 0; lap < 8; lap++) {
+		for (i = 5 * lap; i < 5 * lap + 5; i++) {
+			plain_send(rig, i, 1);
+			produce_send(rig, i);
+			produce(rig, QPN + 1, CX2_CQE_OP_RECV, 0);
+		}
+		cx2_ib_cq_purge(&rig->cq, other);
+		EXPECT_DWORDS(test, &rig->cq_record, 10 * lap + 5);
+		for (i = 5 * lap; i < 5 * lap + 5; i++)
+			expect_completion(test, i, IB_WC_SUCCESS);
+		expect_no_completion(test);
+	}
+}
+
+static void dead_card_flushes_old_and_new_requests(struct kunit *test)
+{
+	struct cx2_ib_dev *dev = kunit_kzalloc(test, sizeof(*dev), GFP_KERNEL);
+	struct rig *rig = test->priv;
+
+	KUNIT_ASSERT_NOT_NULL(test, dev);
+	mutex_init(&dev->qps_lock);
+	INIT_LIST_HEAD(&dev->qps);
+	list_add(&rig->qp.node, &dev->qps);
+	dev->ports[0].dev = dev;
+	dev->ports[0].flags = BIT(CX2_IB_PORT_SILENT);
+
+	plain_send(rig, 1, 1);
+	plain_send(rig, 2, 1);
+	recv(rig, 4, 1);
+	produce_send(rig, 0);
+	cx2_ib_fail_work(&dev->fail_work);
+
+	rig->doorbells[5] = 0;
+	KUNIT_EXPECT_EQ(test, plain_send(rig, 3, 1) | recv(rig, 5, 1), 0);
+	EXPECT_DWORDS(test, &rig->doorbells[5], 0);
+	expect_completion(test, 1, IB_WC_SUCCESS);
+	for (u64 id = 2; id <= 5; id++)
+		expect_completion(test, id, IB_WC_WR_FLUSH_ERR);
+	expect_no_completion(test);
+}
+
+static struct kunit_case ib_ring_cases[] = {
+	KUNIT_CASE(connected_wqes_have_the_chips_layout),
+	KUNIT_CASE(empty_gather_entry_does_not_mean_two_gigabytes),
+	KUNIT_CASE_SLOW(prefetcher_only_ever_sees_stamps),
+	KUNIT_CASE(bad_request_stops_the_list_and_spoils_nothing),
+	KUNIT_CASE(large_send_must_fit_its_wqe),
+	KUNIT_CASE(receives_end_their_lists_and_fill_the_ring),
+	KUNIT_CASE(nonsense_completions_reach_no_caller),
+	KUNIT_CASE(purge_keeps_the_other_qps_entries_in_order),
+	KUNIT_CASE(dead_card_flushes_old_and_new_requests),
+	{}
+};
+
+static struct kunit_suite ib_ring_suite = {
+	.name = "cx2_ib_rings",
+	.init = rig_init,
+	.exit = rig_exit,
+	.test_cases = ib_ring_cases,
+};
+
+kunit_test_suite(ib_ring_suite);
