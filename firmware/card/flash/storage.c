@@ -235,7 +235,7 @@ const char *mt_control_flash(struct mt25408 *card, char **words, GString *json)
 	else if (!strcmp(verb, "power-cycle"))
 		mt_cold_start(card);
 	else if (strcmp(verb, "status"))
-		error = "flash takes status, load, save, cut-erase, cut-program, stuck, rehearse or power-cycle";
+		error = "not a flash command; Documentation/model-flash.md lists them";
 	if (!error)
 		report(flash, json);
 	return error;
