@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Data arrives intact with every offload, against QEMU's NIC and against stock."""
+
+import subprocess
+
+import pytest
+
+from eth_rig import ADDRESS, ADDRESS6, IN_PEER, PEER, PEER6, Rig, assert_intact
+from lab.testing import OURS, STOCK
+
+CHECKSUMS = [option for protocol in ("ip", "tcp", "udp")
+             for option in ("-o", f"{protocol}.check_checksum:TRUE")]
+
+
+def tshark(capture, condition):
+    return subprocess.run(["tshark", "-n", "-r", capture, *CHECKSUMS, "-Y", condition],
+                          check=True, capture_output=True, text=True).stdout.splitlines()
+
+
+def test_offloads_put_good_frames_on_the_wire(boot, tmp_path):
+    rig = Rig(boot)
+    capture = tmp_path / "port.pcap"
+    rig.lab.chassis(f"capture {rig.port.name} {capture}")
+    rig.sh("""
+        ip link add link $dev name v7 up type vlan id 7; ip address add 10.7.0.1/24 dev v7
+        ip -n peer link add link peer0 name v7 up type vlan id 7
+        ip -n peer address add 10.7.0.100/24 dev v7""")
+    rig.start_echo()
+    for mtu in (1500, 9000):
+        rig.set_mtu(mtu)
+        rig.transfer(kib=512)
+        rig.transfer(ADDRESS6, PEER6, kib=256)
+        rig.transfer("10.7.0.1", "10.7.0.100", kib=256)
+    # Around the limits of inline sends, and of one and two receive buffers.
+    for size in (4, 18, 62, 63, 1622, 1623, 3670, 3671, 8972):
+        assert_intact(rig.stream(size, count=16))
+    rig.lab.chassis(f"capture {rig.port.name} off")
+
+    counters = rig.counters()
+    assert counters["tx_tso_packets"] and counters["tx_blueflames"]
+    assert counters["rx_csum_none"] < rig.statistic("rx_packets") / 4
+    ours = f"eth.src == {rig.mac}"
+    assert not tshark(capture, f"{ours} && (ip.checksum.status == 0 || tcp.checksum.status == 0"
+                               " || udp.checksum.status == 0 || frame.len > 9018)")
+    assert len(tshark(capture, f"{ours} && vlan.id == 7 && tcp.checksum.status == 1")) > 100
+
+
+@pytest.mark.soak
+def test_small_send_ring_wraps_under_segmentation(boot):
+    rig = Rig(boot)
+    rig.sh("ethtool -G $dev tx 64; ethtool --set-priv-flags $dev blueflame off")
+    before = rig.counters()["tx_blueflames"]
+    rig.transfer(kib=4096)
+    rig.sh("ethtool -K $dev tso off tx off rx off rxvlan off txvlan off rxhash off")
+    rig.transfer(kib=256)
+    assert rig.counters()["tx_blueflames"] == before
+
+
+@pytest.mark.soak
+def test_bridge_and_bond(boot):
+    rig = Rig(boot)
+    for upper in ("bridge", "bond mode active-backup miimon 100"):
+        rig.sh(f"""
+            ip address flush $dev; ip link set $dev down
+            ip link add upper type {upper}
+            ip link set $dev master upper; ip link set $dev up
+            ip address add {ADDRESS}/24 dev upper; ip link set upper up
+            ip -n peer neighbour flush all""")
+        rig.ping()
+        for mtu in (1500, 9000):
+            rig.set_mtu(mtu)
+            rig.sh(f"ip link set upper mtu {mtu}")
+            rig.transfer(kib=256)
+        rig.sh("ip link delete upper; ip link set $dev up")
+
+
+def test_every_channel_receives_and_the_table_is_obeyed(boot):
+    rig = Rig(boot)
+    rig.start_echo()
+
+    def busy_channels():
+        before = rig.counters()
+        for _ in range(4):
+            assert_intact(rig.stream(count=32))
+        after = rig.counters()
+        # A few stray frames, such as ARP, are not hashed.
+        return {i for i in range(3) if after[f"rx{i}_packets"] - before[f"rx{i}_packets"] >= 6}
+
+    rig.sh("ethtool -G $dev rx 128; ethtool -L $dev combined 3")
+    assert busy_channels() == {0, 1, 2}
+    rig.sh("ethtool -X $dev hfunc xor")
+    assert len(busy_channels()) > 1
+    rig.sh("ethtool -X $dev hfunc toeplitz weight 0 0 1")
+    assert busy_channels() == {2}
+    rig.sh(f"ethtool -X $dev equal 2 hkey {':'.join(['00'] * 40)}")
+    assert busy_channels() == {0}
+
+
+@pytest.mark.soak
+def test_netconsole_with_xdp(boot):
+    rig = Rig(boot)
+    rig.xdp("reflect")
+    listener = rig.start(f"exec {IN_PEER} socat -u UDP4-RECV:6666 CREATE:/tmp/console")
+    stream = rig.start_stream()
+    rig.sh(f"modprobe netconsole netconsole=@{ADDRESS}/$dev,6666@{PEER}/")
+    rig.wait_until("""
+        for i in {1..30}; do echo "<2>over the wire $i" >/dev/kmsg; done
+        grep -q "over the wire 30" /tmp/console""")
+    rig.sh("rmmod netconsole")
+    stream.stop()
+    listener.stop()
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("topology", ["plain", "vlan", "bridge", "bond"])
+def test_against_stock(boot, topology):
+    lab = boot(OURS, STOCK, bays={"B2": "eth"})
+    ours, stock = lab.blades
+    upper = {"vlan": "ip link add link $netdev name upper type vlan id 9",
+             "bridge": "ip link add upper type bridge; ip link set $netdev master upper",
+             "bond": "ip link add upper type bond mode active-backup miimon 100\n"
+                     "ip link set $netdev down; ip link set $netdev master upper"}
+    for blade in lab.blades:
+        blade.sh(f"""{blade.port(2).find_netdev}; ip link set $netdev mtu 9000
+            {upper.get(topology, "ip link property add dev $netdev altname upper")}
+            ip address add 10.9.0.{blade.slot}/24 dev upper; ip link set upper mtu 9000 up""")
+    stock.start("exec iperf3 --server")
+    stock.start("exec socat -b 65536 TCP4-LISTEN:7401,fork,reuseaddr EXEC:cat")
+    stock.wait_until("listening 5201 && listening 7401")
+    ours.sh("ping -c 1 -w 60 -i 0.2 10.9.0.2")
+
+    for mtu in (9000, 1500):
+        ours.sh(f"ip link set upper mtu {mtu}")
+        sent, returned = ours.sh("""
+            iperf3 --client 10.9.0.2 --bytes 1M --bidir >/dev/null
+            head -c 1M /dev/urandom >/tmp/sent; md5sum </tmp/sent
+            socat -t 60 -b 65536 - TCP:10.9.0.2:7401 </tmp/sent | md5sum""").splitlines()
+        assert sent == returned
+
+
+@pytest.mark.soak
+def test_iperf3_against_qemus_nic(boot):
+    rig = Rig(boot)
+    rig.start(f"exec {IN_PEER} iperf3 --server")
+    for mtu in (1500, 9000):
+        rig.set_mtu(mtu)
+        rig.wait_until(f"{IN_PEER} grep -q :1451 /proc/net/tcp6")
+        end = rig.json(f"iperf3 --client {PEER} --bytes 2M --bidir --json")["end"]
+        assert end["sum_received"]["bytes"] and end["sum_received_bidir_reverse"]["bytes"]

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""XDP's verdicts, on frames of one buffer and of several."""
+
+import socket
+import struct
+from dataclasses import replace
+
+import pytest
+
+from eth_rig import ADDRESS, IN_PEER, PEER, Rig, assert_intact, finish, make, xdp_command
+from lab.testing import OURS
+
+SIZES = (4, 1400, 3478, 3479, 8972)
+# Kfuncs and xdp-bench need BTF, which the debug kernel lacks.
+WITH_BTF = replace(OURS, kernel="debian")
+
+
+def send(count, size=100):
+    return (f"{IN_PEER} bash -c 'for i in {{1..{count}}}; do "
+            f"printf %{size}s >/dev/udp/{ADDRESS}/7400; done'")
+
+
+def test_verdicts(boot):
+    rig = Rig(boot)
+    rig.sh("ethtool -G $dev rx 64 tx 64")
+    rig.xdp("shift")
+    rig.ping()
+    assert_intact(rig.stream(100))
+
+    rig.xdp("pass")
+    rig.set_mtu(9000)
+    echo = rig.start_echo()
+    for size in SIZES:
+        assert_intact(rig.stream(size, count=20))
+    echo.stop()
+
+    # With nothing listening, only the program can answer.
+    for program in ("reflect", "redirect"):
+        rig.xdp(program)
+        for size in SIZES:
+            assert_intact(rig.stream(size, count=100))
+    counters = rig.counters()
+    assert counters["rx_xdp_redirect"] == 100 * len(SIZES)
+    assert counters["xdp_tx0_packets"] + counters["xdp_tx1_packets"] == 200 + 100 * len(SIZES)
+
+    rig.xdp("drop")
+    rig.sh(f"{send(20)}; {send(10, 4000)}")
+    rig.wait_until("[[ $(ethtool -S $dev) == *'rx_xdp_drop: 30'* ]]")
+    rig.transfer(kib=256)
+
+
+def test_stream_survives_a_zero_copy_socket(boot):
+    make("bind_xsk")
+    rig = Rig(boot)
+    rig.sh("ethtool -L $dev combined 1; ethtool -G $dev rx 64 tx 64")
+    rig.set_mtu(9000)
+    rig.start_echo()
+    rig.ping()
+    changes = rig.sysfs("carrier_changes")
+
+    # Frames of three buffers reach the stack, and then the wire, through the socket's memory.
+    stream = rig.start_stream(size=8000)
+    socket_owner = rig.start("exec build/eth/bind_xsk $dev >/tmp/bound")
+    rig.wait_until("holds bound /tmp/bound")
+    for change in ("true", xdp_command("reflect"), "ethtool -G $dev tx 128"):
+        rig.sh(change)
+        rig.wait_for_statistic("rx_packets", rig.statistic("rx_packets") + 50)
+    socket_owner.stop()
+    rig.wait_for_statistic("rx_packets", rig.statistic("rx_packets") + 100)
+
+    assert_intact(finish(stream))
+    assert rig.counters()["xdp_tx0_packets"] >= 100
+    assert rig.sysfs("carrier_changes") == changes
+
+
+def toeplitz(key, data):
+    window = int.from_bytes(key, "big")
+    result = 0
+    for bit in range(8 * len(data)):
+        if data[bit // 8] & 0x80 >> bit % 8:
+            result ^= window >> (8 * len(key) - 32 - bit) & 0xffffffff
+    return result
+
+
+def test_hash_hint_is_the_toeplitz_hash(boot):
+    make("hash.bpf.o", "run_hash")
+    rig = Rig(boot, blade=WITH_BTF)
+    key = bytes(range(7, 47))
+    rig.sh(f"ethtool -X $dev hkey {key.hex(':')}")
+    rig.start(f"while nap 0.2; do echo | {IN_PEER} socat -u - UDP:{ADDRESS}:9,sp=1234; done")
+    flow = socket.inet_aton(PEER) + socket.inet_aton(ADDRESS) + struct.pack("!HH", 1234, 9)
+    assert int(rig.sh("build/eth/run_hash build/eth/hash.bpf.o $dev")) == toeplitz(key, flow)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("mode,counter", [
+    ("drop $dev", "rx_xdp_drop"), ("tx $dev", "xdp_tx0_packets"),
+    ("redirect $dev $dev", "rx_xdp_redirect")])
+def test_xdp_bench(boot, mode, counter):
+    rig = Rig(boot, blade=WITH_BTF)
+    rig.sh(f"""
+        ethtool -L $dev combined 1
+        # Loading a program makes ip mount the BPF file system, which xdp-bench needs.
+        {xdp_command("pass")}; {xdp_command(None)}
+        ip -n peer neighbour replace {ADDRESS} lladdr {rig.mac} dev peer0""")
+    bench = rig.start(f"exec xdp-bench {mode}")
+    rig.wait_until(f"{send(20)}; [[ $(ethtool -S $dev) =~ {counter}:\\ [1-9][0-9] ]]")
+    assert bench.running, bench.stderr
+    bench.stop(2)
