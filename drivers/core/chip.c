@@ -143,7 +143,11 @@ static int reset_chip(struct cx2_dev *dev)
 	bool present, locked;
 	int err;
 
-	if (!pci_device_is_present(pdev) || pci_channel_offline(pdev))
+	if (pci_channel_offline(pdev)) {
+		cx2_err(dev, "the kernel has given the card up after a PCIe error: remove it in sysfs, and rescan the bus\n");
+		return -ENODEV;
+	}
+	if (!pci_device_is_present(pdev))
 		return no_answer(dev);
 
 	/* A card that failed, or whose bus was reset, may have lost its BARs. */
