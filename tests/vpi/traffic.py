@@ -13,7 +13,8 @@ PINGPONG_PORT = 18515
 TRANSFER_PORT = 5001
 
 # Stock takes each test that it has the feature for, which proves the model.
-BOTH_DRIVERS = pytest.mark.parametrize("spec", [STOCK, OURS], ids=["stock", "cx2"])
+BOTH_DRIVERS = pytest.mark.parametrize("spec", [
+    pytest.param(STOCK, marks=pytest.mark.soak, id="stock"), pytest.param(OURS, id="cx2")])
 
 
 def pingpong(program, client, server, size=4096):
