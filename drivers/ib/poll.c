@@ -197,8 +197,9 @@ static __always_inline bool complete_one(struct cx2_ib_cq *cq, const struct cx2_
 	return complete_recv(qp, cqe, kind & CX2_CQE_OPCODE, wc);
 }
 
-static noinline void report_stray(const struct cx2_ib_cq *cq, const struct cx2_cqe *cqe)
+static noinline void drop_stray(struct cx2_ib_cq *cq, const struct cx2_cqe *cqe)
 {
+	cq->consumer++;
 	ibdev_warn_ratelimited(cq->ibcq.device,
 			       "CQ %#x: dropped a completion that matches no request: %*phN\n",
 			       cq->hw.cqn, (int)sizeof(*cqe), cqe);
@@ -211,41 +212,41 @@ static __always_inline void release_entries(struct cx2_ib_cq *cq)
 	cx2_cq_set_consumer(cq->record, cq->consumer);
 }
 
-int cx2_ib_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
+int cx2_ib_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *first)
 {
+	struct ib_wc *wc = first, *end = first + budget;
 	struct cx2_ib_cq *cq = to_cx2_cq(ibcq);
 	struct cx2_cqe *cqe;
 	unsigned long flags;
-	int polled = 0;
+	int polled;
 	u8 kind;
 
 	spin_lock_irqsave(&cq->lock, flags);
 	cqe = cq->next;
-	while (polled < budget) {
+	while (wc < end) {
 		kind = READ_ONCE(cqe->owner_opcode) ^ cq->owner;
-		if (kind & CX2_CQE_OWNER) {
-			if (unlikely(cq->dead))
-				polled += cx2_ib_poll_dead(cq, wc, budget - polled);
+		if (kind & CX2_CQE_OWNER)
 			break;
-		}
 		/* The rest of an entry is valid only after its owner bit. */
 		dma_rmb();
 
-		if (likely(complete_one(cq, cqe, kind, wc))) {
-			polled++;
+		if (likely(complete_one(cq, cqe, kind, wc)))
 			wc++;
-		} else {
-			report_stray(cq, cqe);
-		}
+		else
+			drop_stray(cq, cqe);
 
-		cq->consumer++;
 		if (unlikely(++cqe == cq->end)) {
 			cqe = cq->ring;
 			cq->owner ^= CX2_CQE_OWNER;
 		}
 	}
+	polled = wc - first;
+	cq->consumer += polled;
 	cq->next = cqe;
 	release_entries(cq);
+
+	if (unlikely(cq->dead) && wc < end)
+		polled += cx2_ib_poll_dead(cq, wc, end - wc);
 	spin_unlock_irqrestore(&cq->lock, flags);
 	return polled;
 }

@@ -179,7 +179,7 @@ static int cx2_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *a
 	};
 	fill_flags(dev, attr);
 	fill_limits(dev, attr);
-	return answer_libmlx4(dev, udata);
+	return udata ? answer_libmlx4(dev, udata) : 0;
 }
 
 static void cx2_ib_get_fw_str(struct ib_device *ibdev, char *str)
