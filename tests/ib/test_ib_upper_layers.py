@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The kernel's own RDMA users, and MPI, with checked data."""
+
+import pytest
+from rdma_support import (INFINIBAND, LINKS, OURS_FAST, PEERS, both_links, both_peers, built,
+                          directions, serve_and_call, wait_for_recovery)
+
+from lab.testing import OURS, STOCK
+
+FIO = ("fio --name=check --filename={} --size=2m --rw=randwrite --bsrange=4k-256k "
+       "--ioengine=libaio --iodepth=8 --direct=1 --verify=crc32c --verify_state_save=0 "
+       "--thread --output-format=terse")
+
+NVME_TARGET = """
+modprobe -a nvmet-rdma configfs
+mountpoint -q /sys/kernel/config || mount -t configfs none /sys/kernel/config
+mkdir -p /tmp/store
+mount -t tmpfs none /tmp/store
+truncate -s 8M /tmp/store/disk
+cd /sys/kernel/config/nvmet
+mkdir subsystems/disk subsystems/disk/namespaces/1 ports/1
+echo 1 >subsystems/disk/attr_allow_any_host
+echo -n /tmp/store/disk >subsystems/disk/namespaces/1/device_path
+echo 1 >subsystems/disk/namespaces/1/buffered_io
+echo 1 >subsystems/disk/namespaces/1/enable
+echo rdma >ports/1/addr_trtype
+echo ipv4 >ports/1/addr_adrfam
+echo {address} >ports/1/addr_traddr
+echo 4420 >ports/1/addr_trsvcid
+ln -s $PWD/subsystems/disk ports/1/subsystems/
+"""
+NVME_TARGET_END = """
+cd /sys/kernel/config/nvmet
+rm ports/1/subsystems/disk
+rmdir ports/1 subsystems/disk/namespaces/1 subsystems/disk
+umount -l /tmp/store
+"""
+NVME_CONNECT = """
+modprobe nvme-rdma
+nvme connect -t rdma -n disk -a {address} -s 4420 -Q 16 --keep-alive-tmo 120 --reconnect-delay 1
+"""
+
+NFS_SERVER = """
+modprobe -a nfsd rpcrdma
+mkdir -p /tmp/export /var/lib/nfs/v4recovery
+mount -t tmpfs none /tmp/export
+mountpoint -q /proc/fs/nfsd || mount -t nfsd none /proc/fs/nfsd
+exportfs -o rw,insecure,no_root_squash,fsid=0 '*:/tmp/export'
+rpc.mountd -N 2 -N 3 --no-udp --no-tcp </dev/null &>/dev/null
+rpc.nfsd -N 3 --rdma=20049 --grace-time 10 2
+echo Y >/proc/fs/nfsd/v4_end_grace || true
+"""
+NFS_SERVER_END = """
+rpc.nfsd 0
+kill $(pidof rpc.mountd)
+exportfs -ua
+exportfs -f
+umount -l /tmp/export
+"""
+
+
+def transfer(receiver, sender, address):
+    sent = sender.sh("head -c 1M /dev/urandom | tee /tmp/data | md5sum")
+    serve_and_call(receiver, "socat -u TCP-LISTEN:5001,reuseaddr - | md5sum >/tmp/sum",
+                   sender, f"socat -u /tmp/data TCP:{address}:5001", "listening 5001")
+    assert receiver.read("/tmp/sum") == sent
+
+
+def transfer_both_ways(lab, network):
+    a, b = lab.blades
+    transfer(a, b, f"{network}.1")
+    transfer(b, a, f"{network}.2")
+
+
+def set_mode(lab, mode, mtu):
+    for blade in lab.blades:
+        netdev = blade.port(INFINIBAND).netdev
+        blade.run(f"ip link set {netdev} down; echo {mode} >/sys/class/net/{netdev}/mode\n"
+                  f"ip link set {netdev} mtu {mtu}")
+        blade.port(INFINIBAND).start_interface()
+
+
+@pytest.mark.parametrize("peer", [pytest.param(OURS, marks=pytest.mark.soak), STOCK],
+                         ids=lambda spec: spec.driver)
+def test_ipoib(boot, peer):
+    lab = boot(OURS, peer, ipoib=True)
+    a = lab.blade(1)
+    offloads = a.sh(f"ethtool -k {a.port(INFINIBAND).netdev}")
+    for offload in ("rx-checksumming", "tx-checksumming", "tcp-segmentation-offload"):
+        assert f"{offload}: on" in offloads
+    transfer_both_ways(lab, "10.1.1")
+    set_mode(lab, "connected", 65520)
+    transfer_both_ways(lab, "10.1.1")
+
+
+def test_ipoib_child_in_a_partition_at_mtu_4096(boot):
+    lab = boot(OURS_FAST, STOCK)
+    a = lab.blade(1)
+    for blade in lab.blades:
+        blade.run(f"echo 4096 >{blade.port(INFINIBAND).type_file}_mtu")
+    lab.up(ipoib=True)
+    (lab.scratch / "partitions").write_text(
+        "Default=0x7fff,ipoib:ALL=full;\nWide=0x0123,ipoib,mtu=5:ALL=full;\n")
+    lab.start_opensm(a.port(INFINIBAND), "--Pconfig /scratch/partitions")
+
+    for blade in lab.blades:
+        port = blade.port(INFINIBAND)
+        blade.wait_until(f"holds 0x8123 {port.rdma_sysfs}/pkeys/1")
+        blade.run(f"ip link add link {port.netdev} name wide type ipoib pkey 0x8123\n"
+                  f"ip address add 10.9.9.{blade.slot}/24 dev wide; ip link set wide up")
+    for blade in lab.blades:
+        blade.wait_until("holds up /sys/class/net/wide/operstate && "
+                         "holds 4092 /sys/class/net/wide/mtu")
+    transfer_both_ways(lab, "10.9.9")
+
+
+def connect_nvme(target, host, port):
+    address = target.port(port).address
+    target.run(NVME_TARGET.format(address=address))
+    host.run(NVME_CONNECT.format(address=address))
+    host.wait_until("[[ -b /dev/nvme0n1 ]]")
+
+
+def disconnect_nvme(target, host):
+    host.run("nvme disconnect -n disk")
+    target.run(NVME_TARGET_END)
+
+
+@both_peers
+@both_links
+def test_nvme_over_fabrics(boot, peer, link):
+    lab = boot(OURS_FAST, PEERS[peer], ipoib=True, keep=True)
+    for target, host in directions(lab, peer):
+        connect_nvme(target, host, LINKS[link])
+        host.run(FIO.format("/dev/nvme0n1"))
+        disconnect_nvme(target, host)
+
+
+@both_peers
+@both_links
+def test_nfs(boot, peer, link):
+    lab = boot(OURS_FAST, PEERS[peer], ipoib=True, keep=True)
+    for server, client in directions(lab, peer):
+        server.run(NFS_SERVER)
+        client.run("modprobe rpcrdma; mkdir -p /tmp/nfs; mount -t nfs4 -o proto=rdma,port=20049 "
+                   f"{server.port(LINKS[link]).address}:/ /tmp/nfs")
+        client.run(FIO.format("/tmp/nfs/file"))
+        assert "proto=rdma" in client.sh("grep /tmp/nfs /proc/mounts; umount /tmp/nfs")
+        server.run(NFS_SERVER_END)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("victim", [0, 1], ids=["target", "host"])
+def test_nvme_survives_a_fatal_error(boot, victim):
+    lab = boot(OURS_FAST, OURS_FAST)
+    target, host = lab.blades
+    connect_nvme(target, host, LINKS["roce"])
+    job = host.start("while :; do dd if=/dev/nvme0n1 of=/dev/null bs=64k iflag=direct; done")
+    failures = "$(dmesg | grep -c 'the card has failed')"
+    before = lab.blades[victim].sh(f"echo {failures}")
+    lab.blades[victim].card().control("fault fatal")
+    lab.blades[victim].wait_until(f"(({failures} > {before}))")
+    wait_for_recovery(lab.blades[victim])
+    job.stop()
+
+    disconnect_nvme(target, host)
+    lab.up()
+    connect_nvme(target, host, LINKS["roce"])
+    host.run(FIO.format("/dev/nvme0n1"))
+    disconnect_nvme(target, host)
+
+
+@both_peers
+def test_open_mpi(boot, peer):
+    a, b = boot(OURS_FAST, PEERS[peer], ipoib=True, keep=True).blades
+    shell = b.start("socat -t 600 TCP-LISTEN:7000,reuseaddr EXEC:bash")
+    b.wait_until("listening 7000")
+    # With only these transports allowed, the job cannot fall back to TCP.
+    output = a.sh(
+        "mpirun.openmpi --allow-run-as-root --bind-to none "
+        f"--host {a.port(2).address},{b.port(2).address} "
+        "--mca plm_rsh_agent $PWD/tests/ib/remote_shell.sh --mca plm_rsh_no_tree_spawn 1 "
+        "--mca oob_tcp_if_include 10.1.2.0/24 --mca pml ob1 --mca osc pt2pt "
+        "--mca btl openib,self --mca btl_openib_allow_ib 1 "
+        f"--mca btl_openib_if_include mlx4_0:1 $PWD/{built('build/ib/mpi_exchange')}",
+        timeout=600)
+    shell.stop()
+    assert sorted(output.splitlines()) == [f"rank {n} of 2 checked 87381 sums" for n in (0, 1)]

@@ -1,0 +1,151 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The verbs, through the checks in tests/ib/verbs."""
+
+import json
+from contextlib import contextmanager
+from dataclasses import replace
+from signal import SIGKILL
+
+import pytest
+from rdma_support import (BOTH_INFINIBAND, INFINIBAND, LINKS, OURS_FAST, ROCE, both_links,
+                          start_check, verbs, wait_for_recovery)
+
+from lab.spec import CardSpec
+from lab.testing import OURS, STOCK
+
+# Stock passes these too, which is what vouches for the model.
+COMMON = ("transport", "states", "queues", "memory")
+USER_OBJECTS = "rdma -j resource show"
+CQ_OVERRUN = 412
+
+
+@contextmanager
+def pinning_pages_twice(blade):
+    """Verbs allow it under any driver, but DMA debugging calls it an overlap."""
+    only = "/sys/kernel/debug/dma-api/driver_filter"
+    blade.run(f"[[ ! -e {only} ]] || echo none >{only}")
+    yield
+    blade.run(f"[[ ! -e {only} ]] || echo >{only}")
+
+
+@both_links
+def test_verbs(boot, link):
+    blade = boot(OURS, keep=True).blade(1)
+    verbs(blade, LINKS[link], "transport", "states", "queues")
+    with pinning_pages_twice(blade):
+        verbs(blade, LINKS[link], "memory")
+
+
+def test_what_stock_lacks(boot):
+    blade = boot(OURS, keep=True).blade(1)
+    with pinning_pages_twice(blade):
+        verbs(blade, INFINIBAND, "ours")
+    verbs(blade, ROCE, "rss")
+
+
+def test_bad_input_is_refused_quietly_and_leaks_nothing(boot):
+    blade = boot(OURS, keep=True).blade(1)
+    blade.run("chmod a+rw /dev/infiniband/uverbs*")
+    state = f"{USER_OBJECTS}; dmesg | grep -vc 'DMA-API: .* driver filter'"
+    before = blade.sh(state)
+    with pinning_pages_twice(blade):
+        verbs(blade, INFINIBAND, "untrusted")
+    assert blade.sh(state) == before
+
+
+def test_raw_frames_reach_the_wire(boot, tmp_path):
+    lab = boot(OURS)
+    lab.chassis(f"capture 1B2 {tmp_path}/raw.pcap")
+    verbs(lab.blade(1), ROCE, "raw_frames")
+    lab.chassis("capture 1B2 off")
+    assert (tmp_path / "raw.pcap").read_bytes().count(b"\x88\xb5raw frame") == 2
+
+
+def test_killed_process_frees_everything(boot):
+    blade = boot(OURS, keep=True).blade(1)
+    before = blade.sh(USER_OBJECTS)
+    job = start_check(blade, INFINIBAND, "transfer_until_killed", "running")
+    during = json.loads(blade.sh("rdma -dd -j resource show qp"))
+    assert [qp["drv_sq_stride"] for qp in during if qp["type"] == "RC"] == [256, 256]
+    job.stop(SIGKILL)
+    blade.wait_until(f"[[ $({USER_OBJECTS}) == '{before}' ]]")
+
+
+def test_each_process_has_its_own_doorbells(boot):
+    blade = boot(OURS, keep=True).blade(1)
+    jobs = [start_check(blade, port, "outstanding_requests_are_flushed", "waiting")
+            for port in LINKS.values()]
+    qps = json.loads(blade.sh("rdma -dd -j resource show qp"))
+    owners = {(qp.get("pid"), qp["drv_uar"]) for qp in qps}
+    assert len(owners) == len({uar for _, uar in owners}) == 3
+    for job in jobs:
+        job.stop(SIGKILL)
+
+
+def test_cq_overrun_reaches_only_its_owner(boot):
+    blade = boot(OURS).blade(1)
+    blade.card().control(f"allow {CQ_OVERRUN}")
+    verbs(blade, INFINIBAND, "overrun_is_reported_to_its_owner")
+    assert blade.sh(f"cat {blade.card().sysfs}/infiniband/*/hw_counters/num_cqovf") == "1"
+    verbs(blade, INFINIBAND, "reliable_connection")
+
+
+def test_fatal_error_flushes_a_process_and_the_device_returns(boot):
+    lab = boot(OURS, ipoib=True)
+    blade = lab.blade(1)
+    job = start_check(blade, INFINIBAND, "outstanding_requests_are_flushed", "waiting")
+    blade.card().control("fault fatal")
+    job.wait()
+    wait_for_recovery(blade)
+    lab.up(ipoib=True)
+    assert blade.card().rdma == "mlx4_0"
+    verbs(blade, INFINIBAND, "reliable_connection")
+
+
+def test_removal_flushes_a_process(boot):
+    blade = boot(OURS).blade(1)
+    job = start_check(blade, INFINIBAND, "outstanding_requests_are_flushed", "waiting")
+    blade.run(f"echo eth >{blade.port(1).type_file}")
+    job.wait()
+
+
+@pytest.mark.parametrize("spec", [OURS, pytest.param(STOCK, marks=pytest.mark.soak)],
+                         ids=lambda spec: spec.driver)
+def test_loss_and_migration_between_the_ports(boot, spec):
+    lab = boot(spec, bays=BOTH_INFINIBAND, commands=["cable B1/17 B2/17"])
+    blade = lab.blade(1)
+    lab.chassis("drop 1B1 every 29")
+    lab.chassis("drop 1B2 every 31")
+    verbs(blade, "1,2", "reliable_connection", "read_then_fenced_write", "atomics")
+    lab.chassis("drop 1B1 none")
+    lab.chassis("drop 1B2 none")
+
+    job = start_check(blade, "1,2", "path_migrates_when_link_falls", "armed")
+    lab.chassis("link 1B1 down")
+    job.wait()
+
+
+@both_links
+def test_stock_passes_the_common_checks(boot, link):
+    verbs(boot(STOCK, keep=True).blade(1), LINKS[link], *COMMON)
+
+
+def test_twice_the_ram_can_be_registered(boot):
+    verbs(boot(OURS_FAST, keep=True).blade(1), INFINIBAND, "twice_the_ram")
+
+
+@pytest.mark.soak
+def test_full_translation_table_is_a_clean_refusal(boot):
+    blade = boot(OURS_FAST).blade(1)
+    verbs(blade, INFINIBAND, "until_the_table_is_full")
+    counter = f"{blade.card().sysfs}/infiniband/*/hw_counters/mr_no_translation"
+    assert blade.sh(f"cat {counter}") == "1"
+    verbs(blade, INFINIBAND, "memory")
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("firmware", ["2.7.710", "2.8.0", "2.9.1200"])
+def test_other_firmware(boot, firmware):
+    blade = boot(replace(OURS_FAST, cards=(CardSpec(firmware=firmware),))).blade(1)
+    for port in LINKS.values():
+        verbs(blade, port, *COMMON)
