@@ -60,7 +60,9 @@ def test_drivers_net(boot, blade, path, cases):
     rig.ping(ADDRESS6)
     results = run_selftest(rig, path)
     assert len(results) == cases
-    assert results == {case: LACKING.get(case, "pass") for case in results}
+    # Stock reports no queue statistics while the interface is down.
+    known = {**LACKING, "check_down": "fail"} if blade is STOCK else LACKING
+    assert results == {case: known.get(case, "pass") for case in results}
 
 
 def run_xskxceiver(rig, program, *runs):
