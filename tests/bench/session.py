@@ -135,11 +135,11 @@ class Session:
         self.sh(script)
         reports = self.card.control("windows")["windows"]
         problems = [report["error"] for report in reports if "error" in report]
-        for problem in self.lab.take_problems():
-            if self.driver.name == "cx2":
-                problems.append(problem)
-            else:
-                say(f"under stock: {problem}")
+        faults = self.lab.take_problems()
+        if self.driver.name == "cx2":
+            problems += faults
+        elif faults:
+            say(f"stock's first of {len(faults)} problems: {faults[0]}")
         if problems:
             raise LabError("\n".join(problems))
         return [Window(report, self.symbols) for report in reports]
