@@ -7,7 +7,8 @@ from .row import NO_WORSE, Figure, row
 
 FRAMES = 4096
 BURST = 64
-MESSAGE_SIZES = {64: 2048, 1024: 1024, 65536: 128}
+MESSAGE_SIZES = {64: 256, 1024: 256, 65536: 128}
+REPEATS = 5
 VERBS_ROUNDS = 256
 VERBS_BATCH = 16
 
@@ -118,11 +119,17 @@ def af_xdp(session):
             yield from card_traffic(work, window)
 
 
+def median(session, script):
+    """Where two ends share the CPU, the cost varies with how the scheduler's tick falls."""
+    windows = session.windows(f"{script}\n" * REPEATS)
+    return sorted(windows, key=lambda window: window.instructions)[REPEATS // 2]
+
+
 def streams(session, link, protocol, sizes):
     # TCP would merge more writes behind a slower driver, and so hide its cost.
     session.sh("echo 0 >/proc/sys/net/ipv4/tcp_autocorking")
     for size, count in sizes.items():
-        window = session.window(f"load stream {protocol} {size} {count}")
+        window = median(session, f"load stream {protocol} {size} {count}")
         yield all_instructions(f"{protocol.upper()} over {link}, a write of {size} B", window)
 
 
@@ -133,7 +140,7 @@ def tcp(session):
 
 @row(ethernet_cable)
 def udp(session):
-    yield from streams(session, "Ethernet", "udp", {64: 1024, 1024: 1024, 8192: 256})
+    yield from streams(session, "Ethernet", "udp", {64: 256, 1024: 256, 8192: 128})
 
 
 @row(attributed_infiniband)
@@ -183,10 +190,10 @@ rmdir ports/1 subsystems/bench/namespaces/1 subsystems/bench
 @row(attributed_infiniband)
 def nvme(session):
     session.sh(NVME_CONNECT)
-    for size, count in ((4096, 1024), (65536, 256)):
+    for size, count in ((4096, 512), (65536, 128)):
         for verb, ends in (("read", "if=/dev/nvme0n1 iflag=direct of=/dev/null"),
                            ("write", "if=/dev/zero oflag=direct of=/dev/nvme0n1")):
             copy = f"dd {ends} bs={size} status=none"
-            window = session.window(f"{copy} count=16; load command {count} {copy} count={count}")
+            window = median(session, f"load command {count} {copy} count={count}")
             yield all_instructions(f"NVMe over Fabrics, a {verb} of {size} B", window)
     session.sh(NVME_DISCONNECT)

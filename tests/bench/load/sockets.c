@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "load.h"
@@ -142,6 +143,7 @@ static long produce(long count)
 void run_stream(char **args)
 {
 	int type = strcmp(args[0], "udp") ? SOCK_STREAM : SOCK_DGRAM;
+	pid_t consumer;
 	int far;
 
 	datagrams = type == SOCK_DGRAM;
@@ -151,9 +153,13 @@ void run_stream(char **args)
 	far = open_socket(type, FAR_ADDRESS);
 	must(datagrams || !listen(far, 1));
 	connect_to(fd, FAR_ADDRESS);
-	if (!fork())
+	consumer = fork();
+	must(consumer >= 0);
+	if (!consumer)
 		consume(far);
 	measure(produce, number(args[2]) / 2, number(args[2]));
+	/* The next run needs its port. */
+	must(!kill(consumer, SIGKILL) && waitpid(consumer, NULL, 0) == consumer);
 }
 
 static void change_groups(int option, long count)
