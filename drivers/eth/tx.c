@@ -150,12 +150,14 @@ static noinline netdev_tx_t cx2_tx_short(struct sk_buff *skb, struct cx2_sq *sq)
 	return cx2_tx_inline(skb, sq, 1);
 }
 
-static noinline netdev_tx_t cx2_tx_small(struct sk_buff *skb, struct cx2_sq *sq)
+static noinline __flatten netdev_tx_t cx2_tx_small(struct sk_buff *skb,
+						   struct cx2_sq *sq)
 {
 	return cx2_tx_inline(skb, sq, 2);
 }
 
-static noinline netdev_tx_t cx2_tx_linear(struct sk_buff *skb, struct cx2_sq *sq)
+static noinline __flatten netdev_tx_t cx2_tx_linear(struct sk_buff *skb,
+						    struct cx2_sq *sq)
 {
 	struct cx2_wqe_ctrl *ctrl;
 	dma_addr_t dma;
