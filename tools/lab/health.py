@@ -8,7 +8,7 @@ from .blade import Blade
 WARNING = re.compile(
     r"WARNING:|BUG:|UBSAN:|Oops|Kernel panic|DMA-API: \S+ \S+:|DMAR: .*[Ff]ault"
     r"|INFO: (task|rcu|trying)|nobody cared|unregister_netdevice: waiting"
-    r"|stalled pool shutdown|list_(add|del) corruption")
+    r"|stalled pool shutdown|list_(add|del) corruption|Disabling lock debugging")
 REPORT_LINES = 60
 
 # kmemleak reports an object once it is five seconds old, and unchanged
