@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the fault tests share: checked load, and waiting for recovery."""
+
+from dataclasses import replace
+
+from lab import build
+from lab.testing import OURS
+
+# Its clock skips sleeps, of which every reset has a second or two.
+HASTY = replace(OURS, cpus=1, icount=True,
+                kernel_args="ib_core.recv_queue_size=64 ib_core.send_queue_size=64")
+
+FAILED = "the card has failed"
+RUNNING_AGAIN = "the card is running again"
+
+ECHO_SERVER = "exec socat TCP-LISTEN:7007,fork,reuseaddr PIPE"
+# Compares every block that comes back, and keeps count in /tmp/blocks.
+ECHO_CLIENT = """
+exec 3<>/dev/tcp/{address}/7007
+printf -v filler '%03000d' 7
+for ((n = 1; ; n++)); do
+    block=$n$filler$RANDOM
+    printf %s $block >&3
+    read -rN ${{#block}} -u3 echoed
+    [[ $echoed == "$block" ]]
+    echo $n >/tmp/blocks
+    nap 0.2
+done"""
+
+
+def program(name):
+    build.make(f"build/faults/{name}")
+    return f"build/faults/{name}"
+
+
+def log(blade):
+    return blade.sh("dmesg")
+
+
+def clear_log(blade):
+    blade.run("dmesg -C")
+
+
+def wait_for_log(blade, words):
+    """Block on the log itself, which costs the guest no polling."""
+    blade.run(f"exec 3< <(exec dmesg -w); grep -qF '{words}' <&3; kill $!")
+
+
+def bind(blade, check=True):
+    return blade.run(f"echo {blade.card().pci} >/sys/bus/pci/drivers/mlx_cx2/bind",
+                     check=check)
+
+
+def unbind(blade):
+    blade.run(f"echo {blade.card().pci} >/sys/bus/pci/drivers/mlx_cx2/unbind")
+
+
+def resets(blade):
+    return blade.card().control("costs")["resets"]
+
+
+def pingpong(near, far, iterations, port):
+    """Start an RC exchange with checked data; return both ends' jobs."""
+    command = f"ibv_rc_pingpong -c -e -s 256 -r 8 -n {iterations} -p {port}"
+    server = far.start(f"exec {command}")
+    far.wait_until(f"listening {port}")
+    return near.start(f"exec {command} {far.port(2).address}"), server
+
+
+class Load:
+    """One TCP connection that must live through everything, and RDMA beside it."""
+
+    def __init__(self, lab):
+        self.near, self.far = lab.blades
+        self._port = 19000
+        self._rdma = ()
+        self.far.start(ECHO_SERVER)
+        self.far.wait_until("listening 7007")
+        self.near.run("echo 0 >/tmp/blocks")
+        self._stream = self.near.start(ECHO_CLIENT.format(address=self.far.port(2).address))
+
+    def ethernet_flows(self):
+        self.near.run("""
+            until read -r then </tmp/blocks; do :; done
+            until read -r now </tmp/blocks && ((now > then + 1)); do nap 0.2; done""")
+        assert self._stream.running, self._stream.stderr
+
+    def start_rdma(self, iterations=10**9):
+        self._port += 1
+        self._rdma = pingpong(self.near, self.far, iterations, self._port)
+        self.near.wait_until("rdma resource show qp | grep -q 'RC.*RTS'")
+
+    def rdma_ends_by_itself(self):
+        client, server = self._rdma
+        assert client.wait(check=False).status != 0
+        server.stop()
+
+    def rdma_works(self):
+        self.near.port(1).wait_until_active()
+        self._port += 1
+        for job in pingpong(self.near, self.far, 20, self._port):
+            assert "invalid data" not in job.wait().stdout

@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Seeded races and fuzzing: whatever happens, the card must work afterwards."""
+
+import os
+import random
+import time
+from dataclasses import replace
+
+import pytest
+from fault_rig import Load, bind, clear_log, log, program, unbind
+
+from lab import health
+from lab.testing import OURS, STOCK
+
+SEED = int(os.environ.get("CX2_SEED", 1))
+
+# After a PCIe error with no driver bound, the kernel gives the device up.
+REPLUG = "{ echo 1 >$card/remove; echo 1 >/sys/bus/pci/rescan; }"
+
+# Each actor repeats moves drawn from its own list, and ignores refusals.
+ACTORS = [
+    ["echo ib >$card/mlx4_port2", "echo eth >$card/mlx4_port2", "echo auto >$card/mlx4_port2",
+     "echo eth >$card/mlx4_port1", "echo auto >$card/mlx4_port1",
+     "echo 2048 >$card/mlx4_port1_mtu", "echo 4096 >$card/mlx4_port1_mtu", "nap 4"],
+    ["ip link set $netdev up", "ip link set $netdev up", "ip link set $netdev down",
+     "ip link set $netdev mtu $((1500 + RANDOM % 8000))",
+     "ethtool -G $netdev rx $((64 << RANDOM % 4))", "ip link set $netdev promisc on",
+     "ethtool -L $netdev combined $((1 + RANDOM % 4))", "ip link set $netdev promisc off",
+     "ip address replace 10.1.2.1/24 dev $netdev; ping -fqc20 -w2 10.1.2.2",
+     "ethtool -S $netdev"],
+    ["$objects each", "timeout -s KILL 1.$RANDOM $objects churn 100000",
+     "timeout -s KILL 1.$RANDOM $objects fill qp 300", "ibv_devinfo -v", "modprobe ib_ipoib"],
+    ["nap 9", "nap 9", "nap 9", "nap 9", "devlink dev reload pci/$pci",
+     "devlink health recover pci/$pci reporter fw",
+     "echo $pci >$driver/unbind; echo $pci >$driver/bind || " + REPLUG],
+]
+CARD_FAULTS = ["fault fatal", "aer fatal", "fault command nth=20", "fault lose-interrupts 3",
+               "fault command nth=9 late=300", "fault command nth=40 fatal",
+               "fault lose-doorbells 1"]
+CHASSIS_FAULTS = ["bay B2 ddr", "bay B2 eth", "flap 1B1 3 50", "flap 1B2 3 50"]
+
+
+def actor_script(blade, moves, seed):
+    cases = "\n".join(f"{i}) {move} ;;" for i, move in enumerate(moves))
+    return f"""
+        card={blade.card().sysfs} pci={blade.card().pci} objects={program("objects")}
+        driver=/sys/bus/pci/drivers/mlx_cx2 RANDOM={seed}
+        set +e
+        for ((moves = 0; moves < 2 || ! $(</tmp/stop); moves++)); do
+            find_netdev $card 2
+            case $((RANDOM % {len(moves)})) in
+            {cases}
+            esac &>/dev/null
+            nap 1
+        done"""
+
+
+@pytest.mark.parametrize("spec, seconds", [
+    (OURS, 15), pytest.param(replace(OURS, parallel=True), 1800, marks=pytest.mark.soak)])
+def test_everything_at_once(boot, spec, seconds):
+    lab = boot(spec, STOCK)
+    blade = lab.blade(1)
+    dice = random.Random(SEED)
+    blade.run("echo 0 >/tmp/stop")
+    actors = [blade.start(actor_script(blade, moves, dice.randrange(32768)))
+              for moves in ACTORS]
+
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        time.sleep(dice.uniform(2, 12))
+        if dice.random() < 0.6:
+            blade.card().control(dice.choice(CARD_FAULTS))
+        else:
+            lab.chassis(dice.choice(CHASSIS_FAULTS))
+        assert lab.take_problems() == []
+
+    blade.run("echo 1 1<>/tmp/stop")
+    for actor in actors:
+        actor.wait()
+    blade.card().control("fault clear")
+    lab.chassis("bay B2 eth")
+    lab.stop_jobs()
+    if blade.run(f"[ -e {blade.card().sysfs}/driver ]", check=False).status == 0:
+        unbind(blade)
+    assert health.held(blade) == []
+
+    if bind(blade, check=False).status:
+        assert "has given the card up" in log(blade)
+        blade.run(f"card={blade.card().sysfs}; {REPLUG}")
+        blade.wait_until(f"[ -e {blade.port(1).type_file} ]")
+    lab.up()
+    load = Load(lab)
+    load.ethernet_flows()
+    load.rdma_works()
+
+
+@pytest.mark.parametrize("rounds", [1500, pytest.param(20000, marks=pytest.mark.soak)])
+def test_fuzzed_verbs(boot, rounds):
+    blade = boot(OURS, up=False).blade(1)
+    before = blade.sh("rdma resource show")
+    clear_log(blade)
+    taken, refused = map(int, blade.sh(f"{program('fuzz_verbs')} {SEED} {rounds}",
+                                       timeout=900).split())
+    assert min(taken, refused) > rounds / 10
+    assert blade.sh("rdma resource show") == before
+    # The RDMA core itself remarks on each PSN that is too wide.
+    assert [line for line in log(blade).splitlines() if "mlx" in line and
+            "subnet manager" not in line and "masking to 24 bits" not in line] == []
+
+
+@pytest.mark.soak
+def test_fuzzed_sysfs_and_devlink(boot):
+    blade = boot(OURS, up=False).blade(1)
+    card = blade.card()
+    dice = random.Random(SEED)
+    pieces = [b"ib", b"eth", b"auto", b"4096", b"-", b"0x", b"9" * 30, b"%s%n", b"\0", b"\xff",
+              b"x" * 3000]
+    files = [f"mlx4_port{port}{suffix}" for port in "12" for suffix in ("", "_mtu")]
+    state = f"cd {card.sysfs}; cat {' '.join(files)}; ls net infiniband"
+    before = blade.sh(state)
+
+    script = [f"cd {card.sysfs}"]
+    for _ in range(200):
+        text = dice.choice(pieces[5:8]) + b"".join(dice.choices(pieces, k=dice.randrange(3)))
+        text = dice.choice([b"", b"ib", b"2048"]) + text + b"?"
+        escaped = "".join(f"\\x{byte:02x}" for byte in text[:4000])
+        script.append(f"! printf '{escaped}' 2>/dev/null >{dice.choice(files)} || exit 1")
+    for _ in range(8):
+        number = dice.choice([0, 3, 255, 2**31, 2**32 - 1])
+        script.append("! devlink " + dice.choice([
+            f"port set pci/{card.pci}/{number} type eth",
+            f"port split pci/{card.pci}/1 count {number}",
+            f"dev reload pci/{card.pci} action fw_activate",
+            f"dev reload pci/{card.pci} limit no_reset",
+            f"region read pci/{card.pci}/flash snapshot {number} address {number} length 16",
+        ]) + " || exit 1")
+    lab_script = blade.folder / "scratch/fuzz.sh"
+    lab_script.write_text("\n".join(script))
+    blade.run(". /scratch/fuzz.sh")
+    assert blade.sh(state) == before

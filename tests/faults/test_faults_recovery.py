@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Faults that need a reset: each is a pause, under load with checked data."""
+
+import json
+
+import pytest
+from fault_rig import (FAILED, RUNNING_AGAIN, Load, clear_log, log, resets, unbind,
+                       wait_for_log)
+
+from lab.testing import OURS, STOCK
+
+soak = pytest.mark.soak
+
+# A command that the driver issues at once, whenever it is asked.
+ASK_FIRMWARE = "cat /sys/class/infiniband/*/ports/1/counters/port_rcv_data"
+
+SETTINGS = """
+ip -o link show {netdev} | cut -d' ' -f1,2,4,5; ip -o -4 address; ip -4 route
+ip -o link show type vlan | cut -d' ' -f1,2
+ethtool -g {netdev}; ethtool -a {netdev}; ethtool -l {netdev}"""
+
+
+def async_eqn(card):
+    return min(eq["eqn"] for eq in card.control("queues")["eqs"])
+
+
+def plant(blade, fault):
+    card = blade.card()
+    card.control(fault.format(eqn=async_eqn(card)) if "{" in fault else fault)
+    if "command" in fault or "overrun" in fault:
+        blade.run(ASK_FIRMWARE, check=False)
+
+
+@pytest.mark.parametrize("fault, reason", [
+    ("fault fatal", "fatal firmware error"),
+    pytest.param("aer fatal", "PCIe error", marks=soak),
+    pytest.param("aer nonfatal", "PCIe error", marks=soak),
+    pytest.param("fault command MAD_IFC hang", "never finished MAD_IFC", marks=soak),
+    pytest.param("fault command MAD_IFC stall", "never finished", marks=soak),
+    pytest.param("inject eq-overrun {eqn}", "", marks=soak),
+])
+def test_a_fault_is_a_pause(boot, fault, reason):
+    lab = boot(OURS, STOCK)
+    blade = lab.blade(1)
+    netdev = blade.port(2).netdev
+    blade.run(f"""
+        ethtool -G {netdev} rx 256 tx 128; ethtool -A {netdev} rx off
+        ip -batch - <<<'link set {netdev} mtu 4000
+        link add link {netdev} name tagged up type vlan id 7
+        route add 10.9.0.0/16 via {lab.blade(2).port(2).address}'""")
+    load = Load(lab)
+    load.ethernet_flows()
+    settings = blade.sh(SETTINGS.format(netdev=netdev))
+    load.start_rdma()
+    clear_log(blade)
+
+    plant(blade, fault)
+    load.rdma_ends_by_itself()
+    wait_for_log(blade, RUNNING_AGAIN)
+    load.ethernet_flows()
+    lab.up()
+    load.rdma_works()
+    assert blade.sh(SETTINGS.format(netdev=netdev)) == settings
+    assert blade.card().rdma == "mlx4_0"
+    complaint, = [line for line in log(blade).splitlines() if FAILED in line]
+    assert reason in complaint
+
+
+@soak
+def test_a_bond_and_ipoib_come_back(boot):
+    lab = boot(OURS, STOCK, ipoib=True)
+    blade, peer = lab.blades
+    netdev = blade.port(2).netdev
+    blade.run(f"""ip -batch - <<<'address flush dev {netdev}
+        link set {netdev} down
+        link add team up type bond mode active-backup miimon 100
+        link set {netdev} master team
+        address add {blade.port(2).address}/24 dev team'""")
+    clear_log(blade)
+    blade.card().control("fault fatal")
+    wait_for_log(blade, RUNNING_AGAIN)
+
+    blade.wait_until(f"ping -qc1 -W1 {peer.port(2).address}")
+    assert blade.read("/sys/class/net/team/bonding/slaves").split() == [netdev]
+    lab.start_opensm(blade.port(1))
+    blade.port(1).start_interface()
+    blade.wait_until(f"ping -qc1 -W1 {peer.port(1).address}")
+
+
+@soak
+@pytest.mark.parametrize("second, words", [
+    ("fault command INIT_HCA fatal", "cannot"),
+    ("fault command SW2HW_CQ status=0x1", "cannot register the ports"),
+    ("fault fail-resets 1", "cannot"),
+    ("fault semaphore on", "flash semaphore is held"),
+    ("fault all-ones on", "does not answer"),
+])
+def test_a_second_fault_during_recovery(boot, second, words):
+    lab = boot(OURS, STOCK)
+    blade = lab.blade(1)
+    load = Load(lab)
+    load.start_rdma()
+    clear_log(blade)
+    blade.card().control(second)
+    blade.card().control("fault fatal")
+
+    load.rdma_ends_by_itself()
+    wait_for_log(blade, words)
+    if second.endswith(" on"):
+        blade.card().control(second.replace(" on", " off"))
+    wait_for_log(blade, RUNNING_AGAIN)
+    load.ethernet_flows()
+    lab.up()
+    load.rdma_works()
+
+
+@soak
+def test_msix_that_dies_gives_way_to_intx(boot):
+    lab = boot(OURS, STOCK)
+    blade = lab.blade(1)
+    load = Load(lab)
+    clear_log(blade)
+    blade.card().control("fault dead-msix on")
+    wait_for_log(blade, RUNNING_AGAIN)
+
+    assert "no longer arrives" in log(blade) and "using INTx" in log(blade)
+    load.ethernet_flows()
+    lab.up()
+    load.rdma_works()
+
+
+@soak
+def test_a_refused_release_resets_the_card_before_memory_is_reused(boot):
+    blade = boot(OURS).blade(1)
+    clear_log(blade)
+    blade.card().control("fault command 2RST_QP")
+    blade.run(f"ip link set {blade.port(2).netdev} down")
+    wait_for_log(blade, RUNNING_AGAIN)
+    assert "firmware refused 2RST_QP" in log(blade)
+
+
+def test_the_health_reporter(boot):
+    blade = boot(OURS, up=False).blade(1)
+    reporter = f"pci/{blade.card().pci} reporter fw"
+
+    def show():
+        health, = json.loads(blade.sh(f"devlink -j health show {reporter}"))["health"].values()
+        return health[0]["state"], health[0]["error"], health[0]["recover"]
+
+    assert show() == ("healthy", 0, 0)
+    blade.run(f"devlink health set {reporter} auto_recover false")
+    blade.card().control("fault fatal")
+    blade.wait_until(f"devlink health show {reporter} | grep -q 'state error'")
+    dump = json.loads(blade.sh(f"devlink -j health dump show {reporter}"))
+    assert "fatal firmware error" in dump["last_failure"]
+    assert len(dump["error_buffer"]) == 16 and dump["error_buffer"][0]
+    assert blade.run(f"echo eth >{blade.port(1).type_file}", check=False).status
+
+    blade.run(f"devlink health recover {reporter}")
+    assert show() == ("healthy", 1, 1)
+    assert "running" in blade.sh(f"devlink health diagnose {reporter}")
+
+
+@soak
+def test_a_card_that_keeps_failing_is_left_quiet_and_can_be_unbound(boot):
+    blade = boot(OURS, up=False).blade(1)
+    card = blade.card()
+    clear_log(blade)
+    card.control("fault command RUN_FW count=all")
+    card.control("fault fatal")
+    wait_for_log(blade, "left off")
+
+    tries = [float(line[1:line.index("]")]) for line in log(blade).splitlines()
+             if "cannot start firmware" in line]
+    assert len(tries) == 6 and tries[-1] - tries[-2] > 16
+    before = resets(blade)
+    blade.run("nap 3")
+    assert resets(blade) == before
+    unbind(blade)

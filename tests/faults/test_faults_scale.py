@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Many objects, full tables, and hosts that are short of good memory."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from fault_rig import Load, bind, program, unbind
+
+from lab.testing import OURS, STOCK
+
+soak = pytest.mark.soak
+
+# KASAN and kmemleak would need hours and many GiB for these counts.
+ROOMY = replace(OURS, kernel="debian", memory_mib=6144)
+NO_HIGH_ORDERS = """
+cd /sys/kernel/debug/fail_page_alloc
+echo 1 >min-order; echo N >ignore-gfp-wait; echo 0 >verbose; echo -1 >times
+echo Y >task-filter; echo 100 >probability
+cd - >/dev/null; echo 1 >/proc/self/make-it-fail
+"""
+
+
+def mapped(blade):
+    return blade.card().control("costs")["mapped_bytes"]
+
+
+@soak
+@pytest.mark.parametrize("kind", ["pd", "cq", "srq", "mr", "qp", "context"])
+def test_a_full_table_refuses_one_more_and_empties_again(boot, kind):
+    blade = boot(ROOMY, up=False).blade(1)
+    limits = blade.sh("ibv_devinfo -v")
+    # 1024 UARs, less the EQs' 128 and the kernel's.
+    limit = 895 if kind == "context" else int(re.search(rf"max_{kind}:\s+(\d+)", limits)[1])
+    before = mapped(blade)
+
+    made, error = blade.sh(f"ulimit -n 8192; {program('objects')} fill {kind} {limit + 1}",
+                           timeout=1800).split()
+    assert error == "ENOMEM" and limit - 16 <= int(made) <= limit
+    blade.run("nap 6")
+    blade.wait_until(f"{program('objects')} each")
+    assert mapped(blade) <= before + (1 << 20)
+
+
+@pytest.mark.parametrize("spec, rounds", [
+    (OURS, 100), pytest.param(replace(ROOMY, kernel_args="swiotlb=force", iommu=False,
+                                      memory_mib=1024), 10000, marks=soak)])
+def test_churn_keeps_memory_flat(boot, spec, rounds):
+    blade = boot(spec, up=False).blade(1)
+    # Long enough for the QP numbers to go once round their window.
+    blade.run(f"{program('objects')} fill qp 500")
+    blade.card().control("costs clear")
+    before = mapped(blade)
+    blade.run(f"{program('objects')} churn {rounds}", timeout=900)
+    costs = blade.card().control("costs")
+    assert costs["peak_mapped_bytes"] <= before + (1 << 20)
+    assert costs["commands"].get("MAP_ICM", 0) < 30
+
+
+@soak
+def test_traffic_through_bounce_buffers(boot):
+    lab = boot(replace(OURS, kernel_args="swiotlb=force", iommu=False), STOCK, fresh=True)
+    blade, peer = lab.blades
+    Load(lab).ethernet_flows()
+    blade.run("modprobe ib_ipoib")
+    lab.up(ipoib=True)
+    blade.wait_until(f"ping -qc1 -W1 -s 1900 {peer.port(1).address}")
+
+
+@soak
+def test_single_pages_are_enough(boot):
+    lab = boot(replace(OURS, iommu=False), STOCK, up=False, fresh=True)
+    blade = lab.blade(1)
+    unbind(blade)
+    blade.card().control("costs clear")
+    blade.run(f"""{NO_HIGH_ORDERS}
+        echo {blade.card().pci} >/sys/bus/pci/drivers/mlx_cx2/bind
+        echo 0 >/proc/self/make-it-fail""")
+    # 1542 single pages take seven commands, where big pieces take one.
+    assert blade.card().control("costs")["commands"]["MAP_FA"] == 7
+    lab.up()
+    load = Load(lab)
+    load.ethernet_flows()
+    load.rdma_works()
+    unbind(blade)
+    bind(blade)

@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Fails the Nth command, and the Nth allocation or mapping, of each operation.
+
+make test samples a few operations, and make soak takes every N of all.
+"""
+
+import itertools
+import shutil
+from pathlib import Path
+
+import pytest
+from fault_rig import HASTY, bind, program, unbind
+
+from lab import health, kernel
+from lab.cache import call
+
+SABOTEUR = "/sys/module/saboteur/parameters"
+# A refused release resets the card, and the next step must wait for that.
+SETTLE = """
+until [[ $(devlink health diagnose $reporter) == *running* ]]; do
+    devlink health recover $reporter || true
+    nap 1
+done"""
+SMALL_RINGS = "ethtool -G $netdev rx 64 tx 64"
+BREAK = """
+cx2lab card 1B fault fatal
+until [[ $(devlink health show $reporter) == *'state error'* ]]; do nap 0.3; done"""
+
+# What to do first, the operation, and how to undo it whether or not it worked.
+OPERATIONS = {
+    "probe": ("echo $pci >$driver/unbind", "echo $pci >$driver/bind",
+              "[ ! -e $card/driver ] || echo $pci >$driver/unbind"),
+    "open": (SMALL_RINGS, "ip link set $netdev up", "ip link set $netdev down"),
+    "reconfigure": (f"{SMALL_RINGS}; ip link set $netdev up", "ip link set $netdev mtu 9000",
+                    "ip link set $netdev mtu 1500"),
+    "infiniband": ("echo eth >$type", "echo ib >$type", "echo eth >$type"),
+    "ethernet": ("echo ib >$type", "echo eth >$type", "echo ib >$type"),
+    "recovery": (f"{SMALL_RINGS}; ip link set $netdev up\n"
+                 f"devlink health set $reporter auto_recover false {BREAK}",
+                 "devlink health recover $reporter", BREAK),
+    "verbs": ("", "$objects each", ""),
+}
+
+
+class Commands:
+    def __init__(self, lab):
+        self._card = lab.blade(1).card()
+
+    def arm(self, n):
+        self._card.control(f"fault command nth={n}")
+        return ""
+
+    def disarm(self):
+        hit = self._card.control("fault")["hits"]
+        self._card.control("fault clear")
+        return hit
+
+
+class Allocations:
+    def __init__(self, lab):
+        self._blade = lab.blade(1)
+        folder = shutil.copytree(Path(__file__).parent / "saboteur", lab.scratch / "saboteur")
+        call("make", "-C", kernel.get(HASTY.kernel).kdir, f"M={folder}", "modules")
+        self._blade.run("insmod /scratch/saboteur/saboteur.ko")
+
+    def arm(self, n):
+        return f"echo {n} >{SABOTEUR}/countdown"
+
+    def disarm(self):
+        return self._blade.sh(f"""
+            cd {SABOTEUR}; read -r left <countdown; read -r victim <victim; echo 0 >countdown
+            ((left)) || echo $victim""")
+
+
+def sweep(lab, saboteur, name, stride):
+    blade = lab.blade(1)
+    card = blade.card()
+    prepare, operation, undo = OPERATIONS[name]
+    names = f"""
+        card={card.sysfs} pci={card.pci} type={blade.port(2).type_file}
+        driver=/sys/bus/pci/drivers/mlx_cx2 objects={program("objects")}
+        reporter="pci/$pci reporter fw"; find_netdev $card 2 || true
+    """
+    blade.run(names + prepare)
+    for points, n in enumerate(itertools.count(1, stride)):
+        blade.run(f"{names}{saboteur.arm(n)}\n{operation}", check=False)
+        victim = saboteur.disarm()
+        blade.run(f"{names}{'' if name == 'probe' else SETTLE}\n{undo}")
+        where = f"{name}, N = {n}: {victim}"
+        assert lab.take_problems() == [], where
+        assert name != "probe" or health.held(blade) == [], where
+        if not victim:
+            break
+
+    assert points, f"{name} met no fault"
+    print(f"{name}: {points} failure points")
+    blade.run(names + operation)
+    unbind(blade)
+    assert health.held(blade) == [], name
+    bind(blade)
+
+
+def test_some_failure_points(boot):
+    lab = boot(HASTY, up=False, fresh=True)
+    for saboteur in (Commands(lab), Allocations(lab)):
+        for name in ("probe", "open", "verbs"):
+            sweep(lab, saboteur, name, 41)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("kind", [Commands, Allocations])
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_every_failure_point(boot, name, kind):
+    lab = boot(HASTY, up=False, fresh=True)
+    sweep(lab, kind(lab), name, 1)
