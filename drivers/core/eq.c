@@ -134,10 +134,12 @@ void cx2_eqs_forget_cq(struct cx2_dev *dev, u32 cqn)
 static void check_overrun(struct cx2_eq *eq)
 {
 	struct cx2_eqc eqc;
+	int err;
 
 	WRITE_ONCE(eq->maybe_overrun, false);
-	if (!cx2_cmd(eq->dev, QUERY_EQ, .modifier = eq->eqn, CX2_OUT(eqc),
-		     .quiet = true) && cx2_get(&eqc, CX2_EQC_STATUS))
+	err = cx2_cmd(eq->dev, QUERY_EQ, .modifier = eq->eqn, CX2_OUT(eqc),
+		      .quiet = true);
+	if (!err && cx2_get(&eqc, CX2_EQC_STATUS))
 		cx2_fail(eq->dev, "event queue %u overran", eq->eqn);
 }
 
