@@ -32,6 +32,32 @@ static inline unsigned long bitmap_read(const unsigned long *map,
 }
 #endif
 
+#ifndef HAVE_MAPLE_RANGES
+#include <linux/maple_tree.h>
+
+/* The kernel's own had no user yet, and fails on an empty tree. */
+static inline int cx2_compat_alloc_range(struct maple_tree *tree, unsigned long *start,
+					 void *entry, unsigned long size,
+					 unsigned long first, unsigned long max, gfp_t gfp)
+{
+	int err = -EEXIST;
+	bool taken;
+
+	while (err == -EEXIST && first + size - 1 <= max) {
+		*start = first;
+		mtree_lock(tree);
+		/* This moves @first past what it finds. */
+		taken = mt_find(tree, &first, *start + size - 1);
+		mtree_unlock(tree);
+		if (!taken)
+			err = mtree_insert_range(tree, *start, *start + size - 1, entry, gfp);
+	}
+	return err == -EEXIST ? -EBUSY : err;
+}
+
+#define mtree_alloc_range	cx2_compat_alloc_range
+#endif
+
 #ifndef HAVE_STRSCPY_OF_ARRAY
 #include <linux/string.h>
 
