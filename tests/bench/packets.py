@@ -63,7 +63,11 @@ def own_instructions(work, window, target, entry="", count=None):
 
 def frames(session, load, through):
     """Every frame must have come from the source, or reached the sink, or both."""
-    window = session.window(f"use_port 2; {load}")
+    # Either driver reads its counters now and then, which is no cost of a packet.
+    for _ in range(REPEATS):
+        window = session.window(f"use_port 2; {load}")
+        if not window.cost("command_count"):
+            break
     counts = {"offered": window.after["generated"], "sunk": window.cost("sent")}
     for end in through:
         if counts[end] != window.count:

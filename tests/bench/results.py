@@ -6,7 +6,7 @@ import math
 
 from lab.cache import BUILD
 
-from .row import NO_WORSE, NONE_AT_ALL, ROWS
+from .row import NO_WORSE, NONE_AT_ALL
 
 FILE = BUILD / "bench.json"
 HEADINGS = ("Work", "Cost in", "Stock", "Best stock", "Ours", "Ratio", "With helpers", "Target")
@@ -96,7 +96,7 @@ def markdown(headings, body):
 
 def table(results, rows):
     text = markdown(HEADINGS, [line.cells() for line in lines(results, rows)])
-    absent = [row for row in rows if row in ROWS and not results["rows"].get(row)]
+    absent = [row for row in rows if not (results["rows"].get(row) or results.get(row))]
     if absent:
         text += f"\nNot measured: {', '.join(absent)}.\n"
     if "fabric" in rows and results["fabric"]:
