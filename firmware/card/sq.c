@@ -42,16 +42,18 @@ static void check_stamps(struct mt_qp *qp, const u8 *ctrl)
 	u32 stale = qp->sq.unstamped & (BIT(lines) - 1) & ~1u;
 	u32 used = blocks_of(qp, ctrl) << qp->sq.log_stride;
 
-	/* Stock's first stamping misses a ring of 1 KiB WQEs, whose size overflows its field. */
-	if (qp->sq.log_stride == 10 && qp->sq.scanned < BIT(qp->sq.log_size))
-		stale = 0;
-
 	/* iPXE stamps only once, and gets by because it sends one packet at a time. */
 	if (stale && qp->card->core->claimed)
 		mt_violation(qp->card, RULE_STAMP,
 			     "QP 0x%x: 64-byte block %d of WQE %u had no stamp when prefetched",
 			     qp->qpn, __builtin_ctz(stale), (u16)qp->sq.scanned);
 	qp->sq.unstamped >>= used / BLOCK;
+}
+
+/* Stock's first stamping misses a ring of 1 KiB WQEs, whose size overflows its field. */
+static bool counts_as_stamped(const struct mt_qp *qp, u32 first_dword)
+{
+	return (first_dword & STAMP) == STAMP || (qp->sq.log_stride == 10 && !first_dword);
 }
 
 static void check_headroom(struct mt_qp *qp)
@@ -104,7 +106,7 @@ static void prefetch(struct mt_qp *qp)
 	if (qp->sq.no_prefetch || !mt_sq_read(qp, qp->sq.scanned, window, len))
 		return;
 	for (u32 at = 0; at < len; at += BLOCK)
-		if ((get32(window + at) & STAMP) != STAMP)
+		if (!counts_as_stamped(qp, get32(window + at)))
 			qp->sq.unstamped |= BIT(at / BLOCK);
 }
 
