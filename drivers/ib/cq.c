@@ -75,7 +75,7 @@ static void init_cq(struct cx2_ib_cq *cq, u32 entries)
 	spin_lock_init(&cq->lock);
 	mutex_init(&cq->resize_lock);
 	xa_init(&cq->qps);
-	INIT_WORK(&cq->dead_event, cx2_ib_dead_event_work);
+	init_irq_work(&cq->dead_event, cx2_ib_dead_event_work);
 }
 
 static int cx2_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *init,
@@ -123,7 +123,7 @@ static int cx2_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct cx2_ib_cq *cq = to_cx2_cq(ibcq);
 
 	cx2_cq_destroy(cx2_ib_core(ibcq->device), &cq->hw);
-	cancel_work_sync(&cq->dead_event);
+	irq_work_sync(&cq->dead_event);
 	cx2_ib_queue_free(ibcq->device, &cq->queue);
 	return 0;
 }
@@ -181,7 +181,7 @@ static int cx2_ib_arm_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 
 	WRITE_ONCE(cq->wants_events, true);
 	if (unlikely(READ_ONCE(cq->dead)))
-		schedule_work(&cq->dead_event);
+		irq_work_queue(&cq->dead_event);
 	else
 		cx2_cq_arm(&cq->hw, cq->record, cx2_ib_core(ibcq->device)->doorbells,
 			   READ_ONCE(cq->consumer),
@@ -204,8 +204,7 @@ void cx2_ib_cq_detach(struct cx2_ib_cq *cq, struct cx2_ib_qp *qp)
 		cq->last_qpn = CX2_IB_NO_QPN;
 
 	/* ib_core stops a CQ's handler once its QPs have gone: let none start late. */
-	if (READ_ONCE(cq->dead))
-		flush_work(&cq->dead_event);
+	irq_work_sync(&cq->dead_event);
 }
 
 const struct ib_device_ops cx2_ib_cq_ops = {

@@ -2,6 +2,8 @@
 #ifndef CX2_IB_CQ_H
 #define CX2_IB_CQ_H
 
+#include <linux/irq_work.h>
+
 #include <cx2/cq.h>
 #include <cx2/hw/cqe.h>
 
@@ -30,7 +32,7 @@ struct cx2_ib_cq {
 	bool wants_events;
 	struct cx2_cqe *ring;
 	struct xarray qps;		/* the kernel QPs that complete here */
-	struct work_struct dead_event;
+	struct irq_work dead_event;
 
 	struct cx2_cq hw;
 	struct cx2_ib_queue queue;
@@ -69,6 +71,6 @@ void cx2_ib_cq_detach(struct cx2_ib_cq *cq, struct cx2_ib_qp *qp);
 /* fatal.c */
 int cx2_ib_post_dead(struct cx2_ib_ring *ring, struct cx2_ib_cq *cq, u64 wr_id);
 int cx2_ib_poll_dead(struct cx2_ib_cq *cq, struct ib_wc *wc, int budget);
-void cx2_ib_dead_event_work(struct work_struct *work);
+void cx2_ib_dead_event_work(struct irq_work *work);
 
 #endif /* CX2_IB_CQ_H */

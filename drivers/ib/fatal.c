@@ -16,7 +16,7 @@ int cx2_ib_post_dead(struct cx2_ib_ring *ring, struct cx2_ib_cq *cq, u64 wr_id)
 	ring->wr_ids[ring->head & ring->mask] = wr_id;
 	/* Pairs with has_requests(). */
 	smp_store_release(&ring->head, ring->head + 1);
-	schedule_work(&cq->dead_event);
+	irq_work_queue(&cq->dead_event);
 	return 0;
 }
 
@@ -74,8 +74,8 @@ static bool has_completions(struct cx2_ib_cq *cq)
 	return false;
 }
 
-/* Stands in for the completion interrupt. */
-void cx2_ib_dead_event_work(struct work_struct *work)
+/* Stands in for the completion interrupt, which storage needs even during reclaim. */
+void cx2_ib_dead_event_work(struct irq_work *work)
 {
 	struct cx2_ib_cq *cq = container_of(work, struct cx2_ib_cq, dead_event);
 
@@ -84,10 +84,7 @@ void cx2_ib_dead_event_work(struct work_struct *work)
 		return;
 
 	WRITE_ONCE(cq->wants_events, false);
-	/* Handlers raise a softirq, and count on an interrupt's exit to run it. */
-	local_bh_disable();
 	cq->hw.completion(&cq->hw);
-	local_bh_enable();
 }
 
 static void kill_ring(struct cx2_ib_ring *ring, struct cx2_ib_cq *cq)
@@ -99,7 +96,7 @@ static void kill_ring(struct cx2_ib_ring *ring, struct cx2_ib_cq *cq)
 		ring->limit = 0;
 		WRITE_ONCE(ring->dead, true);
 	}
-	schedule_work(&cq->dead_event);
+	irq_work_queue(&cq->dead_event);
 }
 
 /* An SRQ's WQEs are not flushed. Its users wait for this event instead. */

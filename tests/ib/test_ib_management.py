@@ -99,7 +99,8 @@ def test_node_description_reaches_the_manager_by_trap(boot):
     blade.wait_until(f"saquery NR {lid} | grep -q 'blade of grass'")
 
 
-@pytest.mark.parametrize("mtu, lanes", [(2048, "VL0-7"), (4096, "VL0-3")])
+@pytest.mark.parametrize("mtu, lanes", [
+    (2048, "VL0-7"), pytest.param(4096, "VL0-3", marks=pytest.mark.soak)])
 def test_quality_of_service(boot, mtu, lanes):
     lab = boot(OURS_FAST)
     blade = lab.blade(1)
@@ -121,6 +122,7 @@ def test_quality_of_service(boot, mtu, lanes):
     assert b"\x30\x02" + int(switch).to_bytes(2, "big") in (lab.scratch / "gsi.pcap").read_bytes()
 
 
+@pytest.mark.soak
 def test_congestion_control_reaches_firmware(boot):
     blade = boot(OURS_FAST).blade(1)
     lid = blade.port(INFINIBAND).rdma_attribute("lid")
@@ -159,6 +161,7 @@ def test_each_port_counts_its_own_qps(boot):
     assert numbers(blade, f"{blade.port(ROCE).rdma_sysfs}/counters")["port_xmit_data"] >= roce // 4
 
 
+@pytest.mark.soak
 def test_counters_are_numbers_on_firmware_that_has_none(boot):
     blade = boot(replace(OURS_FAST, cards=(CardSpec(firmware="2.7.710"),))).blade(1)
     for port in blade.card().ports:
@@ -175,6 +178,7 @@ def test_resource_details_and_adaptive_moderation(boot):
             json.loads(blade.sh("rdma -j resource show cq"))} == {True}
 
 
+@pytest.mark.soak
 def test_one_hint_when_no_manager_runs(boot):
     lab = boot(OURS_FAST, up=False)
     blade = lab.blade(1)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """RoCE follows its netdev's addresses, VLANs, bond and state."""
 
+import pytest
 from rdma_support import (OURS_FAST, ROCE, VERBS, cm_listens, gid_index, serve_and_call,
                           verbs)
 
@@ -50,6 +51,7 @@ def test_vlan(boot, tmp_path):
     assert frames.count(b"\x81\x00\x00\x4d\x89\x15") == frames.count(b"\x89\x15\x60") > 0
 
 
+@pytest.mark.soak
 def test_gids_follow_an_active_backup_bond(boot):
     lab = boot(OURS_FAST, OURS_FAST, bays={"B1": "eth", "B2": "eth"},
                commands=["cable B1/17 B2/17"])
@@ -74,6 +76,7 @@ def test_gids_follow_an_active_backup_bond(boot):
     a.run("ip link del bond9")
 
 
+@pytest.mark.soak
 def test_firmware_without_roce_still_gives_a_truthful_device(boot):
     lab = boot(OURS, bays={"B1": "eth", "B2": "eth"}, up=False)
     blade = lab.blade(1)

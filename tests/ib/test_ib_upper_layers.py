@@ -93,6 +93,7 @@ def test_ipoib(boot, peer):
     transfer_both_ways(lab, "10.1.1")
 
 
+@pytest.mark.soak
 def test_ipoib_child_in_a_partition_at_mtu_4096(boot):
     lab = boot(OURS_FAST, STOCK)
     a = lab.blade(1)
@@ -138,6 +139,7 @@ def test_nvme_over_fabrics(boot, peer, link):
 
 @both_peers
 @both_links
+@pytest.mark.soak
 def test_nfs(boot, peer, link):
     lab = boot(OURS_FAST, PEERS[peer], ipoib=True, keep=True)
     for server, client in directions(lab, peer):
@@ -171,6 +173,7 @@ def test_nvme_survives_a_fatal_error(boot, victim):
 
 
 @both_peers
+@pytest.mark.soak
 def test_open_mpi(boot, peer):
     a, b = boot(OURS_FAST, PEERS[peer], ipoib=True, keep=True).blades
     shell = b.start("socat -t 600 TCP-LISTEN:7000,reuseaddr EXEC:bash")

@@ -82,6 +82,7 @@ def test_each_process_has_its_own_doorbells(boot):
         job.stop(SIGKILL)
 
 
+@pytest.mark.soak
 def test_cq_overrun_reaches_only_its_owner(boot):
     blade = boot(OURS).blade(1)
     blade.card().control(f"allow {CQ_OVERRUN}")
@@ -102,6 +103,7 @@ def test_fatal_error_flushes_a_process_and_the_device_returns(boot):
     verbs(blade, INFINIBAND, "reliable_connection")
 
 
+@pytest.mark.soak
 def test_removal_flushes_a_process(boot):
     blade = boot(OURS).blade(1)
     job = start_check(blade, INFINIBAND, "outstanding_requests_are_flushed", "waiting")
@@ -109,7 +111,7 @@ def test_removal_flushes_a_process(boot):
     job.wait()
 
 
-@pytest.mark.parametrize("spec", [OURS, pytest.param(STOCK, marks=pytest.mark.soak)],
+@pytest.mark.parametrize("spec", [OURS_FAST, pytest.param(STOCK, marks=pytest.mark.soak)],
                          ids=lambda spec: spec.driver)
 def test_loss_and_migration_between_the_ports(boot, spec):
     lab = boot(spec, bays=BOTH_INFINIBAND, commands=["cable B1/17 B2/17"])
@@ -130,6 +132,7 @@ def test_stock_passes_the_common_checks(boot, link):
     verbs(boot(STOCK, keep=True).blade(1), LINKS[link], *COMMON)
 
 
+@pytest.mark.soak
 def test_twice_the_ram_can_be_registered(boot):
     verbs(boot(OURS_FAST, keep=True).blade(1), INFINIBAND, "twice_the_ram")
 

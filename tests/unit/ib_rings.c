@@ -47,7 +47,7 @@ static void open_cq(struct rig *rig)
 
 	spin_lock_init(&cq->lock);
 	xa_init(&cq->qps);
-	INIT_WORK(&cq->dead_event, cx2_ib_dead_event_work);
+	init_irq_work(&cq->dead_event, cx2_ib_dead_event_work);
 	cq->ibcq.device = &rig->ibdev;
 	cq->ibcq.cqe = CQ_ENTRIES - 1;
 	cq->ring = rig->cqes;
@@ -97,7 +97,7 @@ static void rig_exit(struct kunit *test)
 
 	if (!rig)
 		return;
-	cancel_work_sync(&rig->cq.dead_event);
+	irq_work_sync(&rig->cq.dead_event);
 	xa_destroy(&rig->cq.qps);
 }
 
