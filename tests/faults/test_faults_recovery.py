@@ -21,7 +21,7 @@ ethtool -g {netdev}; ethtool -a {netdev}; ethtool -l {netdev}"""
 
 
 def async_eqn(card):
-    return min(eq["eqn"] for eq in card.control("queues")["eqs"])
+    return min(card.control("queues")["eqs"])
 
 
 def plant(blade, fault):
