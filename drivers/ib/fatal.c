@@ -9,15 +9,19 @@
 /* Takes a request for a ring that has no room, which may be because it is dead. */
 int cx2_ib_post_dead(struct cx2_ib_ring *ring, struct cx2_ib_cq *cq, u64 wr_id)
 {
-	guard(spinlock_irqsave)(&ring->lock);
-	if (!ring->dead || cx2_ib_ring_used(ring, ring->head) >= ring->capacity)
-		return -ENOMEM;
+	unsigned long flags;
+	bool taken;
 
-	ring->wr_ids[ring->head & ring->mask] = wr_id;
-	/* Pairs with has_requests(). */
-	smp_store_release(&ring->head, ring->head + 1);
-	irq_work_queue(&cq->dead_event);
-	return 0;
+	spin_lock_irqsave(&ring->lock, flags);
+	taken = ring->dead && cx2_ib_ring_used(ring, ring->head) < ring->capacity;
+	if (taken) {
+		ring->wr_ids[ring->head & ring->mask] = wr_id;
+		/* Pairs with has_requests(). */
+		smp_store_release(&ring->head, ring->head + 1);
+		irq_work_queue(&cq->dead_event);
+	}
+	spin_unlock_irqrestore(&ring->lock, flags);
+	return taken ? 0 : -ENOMEM;
 }
 
 static bool has_requests(const struct cx2_ib_ring *ring)
@@ -61,17 +65,19 @@ int cx2_ib_poll_dead(struct cx2_ib_cq *cq, struct ib_wc *wc, int budget)
 
 static bool has_completions(struct cx2_ib_cq *cq)
 {
+	unsigned long flags, qpn;
 	struct cx2_ib_qp *qp;
-	unsigned long qpn;
+	bool found;
 
-	guard(spinlock_irqsave)(&cq->lock);
-	if (cx2_ib_cq_find_producer(cq, cq->consumer) != cq->consumer)
-		return true;
-
-	xa_for_each(&cq->qps, qpn, qp)
-		if (ring_to_flush(cq, qp))
-			return true;
-	return false;
+	spin_lock_irqsave(&cq->lock, flags);
+	found = cx2_ib_cq_find_producer(cq, cq->consumer) != cq->consumer;
+	xa_for_each(&cq->qps, qpn, qp) {
+		found = found || ring_to_flush(cq, qp);
+		if (found)
+			break;
+	}
+	spin_unlock_irqrestore(&cq->lock, flags);
+	return found;
 }
 
 /* Stands in for the completion interrupt, which storage needs even during reclaim. */

@@ -21,9 +21,10 @@ void cx2_ib_port_event(struct cx2_ib_port *port, enum ib_event_type type)
 	};
 
 	/* Removal sets the flag, then waits for a grace period. */
-	guard(rcu)();
+	rcu_read_lock();
 	if (!test_bit(CX2_IB_PORT_SILENT, &port->flags))
 		ib_dispatch_event(&event);
+	rcu_read_unlock();
 }
 
 void cx2_ib_port_watch_for_sm(struct cx2_ib_port *port)

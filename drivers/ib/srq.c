@@ -22,15 +22,17 @@ bool cx2_ib_srq_complete(struct cx2_ib_srq *srq, const struct cx2_cqe *cqe, u64 
 {
 	u16 index = be16_to_cpu(cqe->wqe_index) & (srq->entries - 1);
 	struct cx2_ib_srq_slot *slot = &srq->slots[index];
+	bool posted;
 
-	guard(spinlock)(&srq->lock);
-	if (unlikely(!slot->posted))
-		return false;
-
-	slot->posted = false;
-	*wr_id = slot->wr_id;
-	link_after_tail(srq, index);
-	return true;
+	spin_lock(&srq->lock);
+	posted = slot->posted;
+	if (likely(posted)) {
+		slot->posted = false;
+		*wr_id = slot->wr_id;
+		link_after_tail(srq, index);
+	}
+	spin_unlock(&srq->lock);
+	return posted;
 }
 
 static __always_inline int write_wqe(struct cx2_ib_srq *srq, const struct ib_recv_wr *wr)
