@@ -34,7 +34,8 @@ lab-packages: | $(PYTHON)
 demo: | $(PYTHON)
 	@$(LAB) lab.demo
 
-PYTEST = $(PYTHON) -m pytest --numprocesses 2 --dist loadfile
+# Guests sleep through every reset, so three workers fill two cores.
+PYTEST = $(PYTHON) -m pytest --numprocesses 3 --dist loadfile
 
 test: lab-packages
 	@tools/cx2lab prepare

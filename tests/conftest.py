@@ -13,6 +13,11 @@ def pytest_addoption(parser):
                      help="skip kmemleak's scan when a lab closes")
 
 
+def pytest_collection_modifyitems(items):
+    """Start the longest files first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "vpi")
+
+
 def fail_on(problems):
     if problems:
         pytest.fail("\n".join(problems), pytrace=False)

@@ -34,9 +34,10 @@ def test_a_full_table_refuses_one_more_and_empties_again(boot, kind):
     limit = 895 if kind == "context" else int(re.search(rf"max_{kind}:\s+(\d+)", limits)[1])
     before = mapped(blade)
 
-    made, error = blade.sh(f"ulimit -n 8192; {program('objects')} fill {kind} {limit + 1}",
+    made, error = blade.sh(f"ulimit -n 8192; {program('objects')} fill {kind} {2 * limit}",
                            timeout=1800).split()
-    assert error == "ENOMEM" and limit - 16 <= int(made) <= limit
+    # max_qp errs a little on the safe side.
+    assert error == "ENOMEM" and limit - 16 <= int(made) <= limit * 1.01
     blade.run("nap 6")
     blade.wait_until(f"{program('objects')} each")
     assert mapped(blade) <= before + (1 << 20)

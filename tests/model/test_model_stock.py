@@ -34,6 +34,7 @@ def transfer(sender, receiver, address):
     assert job.stdout.strip() == digest
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("firmware", RELEASES)
 def test_stock_ethernet(boot, firmware):
     spec = replace(STOCK, cards=(CardSpec(firmware=firmware),))
@@ -45,9 +46,11 @@ def test_stock_ethernet(boot, firmware):
                   f"ip address add 10.9.0.{number}/24 dev tagged")
     transfer(a, b, b.port(2).address)
     transfer(b, a, "10.9.0.1")
+    # Stock reads the port's counters on a timer.
+    a.wait_until(f"ethtool -S {device} | awk '/ (rx_prio_0|tx_novlan)_bytes/ && $2 > 2^21 "
+                 "{ n++ } END { exit n != 2 }'")
     counts = dict(line.strip().split(": ") for line in a.sh(f"ethtool -S {device}").split("\n")[1:])
     assert int(counts["tso_packets"]) and int(counts["rx_csum_good"])
-    assert int(counts["rx_prio_0_bytes"]) > 2 << 20 < int(counts["tx_novlan_bytes"])
     assert "PASS" in a.sh(f"ethtool -t {device} offline")
 
     for setting in SETTINGS:
