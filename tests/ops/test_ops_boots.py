@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""From the package, and from a clone, to a blade that works at every boot, and back."""
+
+import shutil
+
+import pytest
+
+from installed_system import CARD_B, CARD_C, STUB, System, package
+from lab.cache import CHECKOUT, call
+from lab.testing import STOCK
+
+BOOTS = 20
+PEER_ETHERNET, PEER_IPOIB = "10.1.2.1", "10.1.1.1"
+
+# Waits for a card's interfaces to have their names, and prints what each card has.
+SURVEY = f"""
+until [ "$(ls -d /sys/bus/pci/devices/0000:0[123]:00.0/net/[ei][nb][a-z]* | wc -l)" = 6 ]; do
+    [ $SECONDS -lt 600 ]; sleep 0.5
+done 2>/dev/null
+udevadm settle
+for card in {STUB} {CARD_B} {CARD_C}; do
+    cd /sys/bus/pci/devices/$card
+    echo $card $(basename $(readlink driver)) $(ls infiniband) $(ls net)
+done
+cd /sys/bus/pci/devices/{CARD_B}/net
+ethernet=$(echo en*) ipoib=$(echo ib*)
+cd /
+"""
+
+TRAFFIC = f"""
+ip address add 10.1.2.2/24 dev $ethernet; ip link set $ethernet up
+ip address add 10.1.1.2/24 dev $ipoib; ip link set $ipoib up
+for peer in {PEER_ETHERNET} {PEER_IPOIB}; do
+    until ping -c 1 -W 2 $peer; do [ $SECONDS -lt 900 ]; sleep 0.5; done
+done >&2
+ibv_devinfo | grep PORT_ACTIVE >&2
+test -e /dev/infiniband/umad0
+"""
+
+# DKMS compiles at the host's speed first. In the guest, its one command copies the result.
+PREPARE_PACKAGE = """
+apt-get install --yes --no-install-recommends /mnt/mlx-cx2.deb
+cp /var/lib/dkms/mlx-cx2/*/*/*/module/mlx_cx2.ko* /root
+unxz /root/*.xz || true
+dpkg --purge mlx-cx2
+echo 'MAKE[0]="cp /root/mlx_cx2.ko ."; CLEAN=true' >/etc/dkms/mlx-cx2.conf
+"""
+
+INSTALL_UNDER_TRAFFIC = f"""
+changes=$(cat /sys/class/net/$ethernet/carrier_changes)
+dpkg -i /mnt/mlx-cx2.deb | grep "{CARD_B} stays with mlx4_core" >&2
+[ $changes = $(cat /sys/class/net/$ethernet/carrier_changes) ]
+ping -c 1 -W 60 {PEER_ETHERNET} >&2
+"""
+
+
+def cards(survey):
+    """Return each card's driver, and the names of its RDMA device and interfaces."""
+    return {card: (driver, names) for card, driver, *names in map(str.split, survey.splitlines())}
+
+
+def drivers(survey):
+    return [driver for driver, _ in survey.values()]
+
+
+def prepare(system, route):
+    system.chroot("setting port types for the stock driver", """
+        echo 'options mlx4_core port_type_array=1,2' >/etc/modprobe.d/types.conf
+        update-initramfs -u""")
+    if route == "package":
+        shutil.copy(package(), system.share / "mlx-cx2.deb")
+        system.chroot("building the package's module", PREPARE_PACKAGE)
+    else:
+        call("git", "clone", "--quiet", "--bare", f"file://{CHECKOUT}", system.share / "origin")
+        system.chroot("installing from a clone", """
+            git config --global safe.directory '*'
+            git clone file:///mnt/origin /root/clone; make -C /root/clone install""")
+    system.make_disk()
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("route, uninstall", [("package", "dpkg --purge mlx-cx2"),
+                                              ("clone", "make -C /root/clone uninstall")])
+def test_install_boot_and_uninstall(boot, tmp_path, route, uninstall):
+    system = System(tmp_path)
+    prepare(system, route)
+    lab = boot(STOCK, ipoib=True, fresh=True)
+    if route == "package":
+        before = cards(system.boot(lab, SURVEY + TRAFFIC + INSTALL_UNDER_TRAFFIC))
+        assert drivers(before) == ["mlx4_core"] * 3
+
+    # Card C's second port faces Ethernet, so only the stored type makes it InfiniBand.
+    first = cards(system.boot(lab, SURVEY + TRAFFIC + f"""
+        grep -qx eth /sys/bus/pci/devices/{CARD_B}/mlx4_port2
+        cx2ctl port set {CARD_C} 2 ib --persist >&2"""))
+    assert drivers(first) == ["mlx4_core", "mlx_cx2", "mlx_cx2"]
+    assert system.log.index("mlx_cx2") < system.log.index("EXT4-fs"), "not from the initramfs"
+
+    surveys = []
+    for count in range(1, BOOTS + 1):
+        last = TRAFFIC + f"{uninstall} >&2" if count == BOOTS else ""
+        surveys.append(cards(system.boot(lab, SURVEY + last)))
+        assert f"{CARD_C} en" not in system.log and "mlx4_core 0000:02" not in system.log
+    assert surveys == surveys[:1] * BOOTS
+    assert drivers(surveys[0]) == drivers(first) and surveys[0][CARD_B] == first[CARD_B]
+    assert all(name.startswith("ib") for name in surveys[0][CARD_C][1])
+
+    after = cards(system.boot(lab, SURVEY + TRAFFIC + "! command -v cx2ctl && ! modinfo mlx_cx2"))
+    assert drivers(after) == ["mlx4_core"] * 3
+    assert [names for _, names in after.values()] == [names for _, names in first.values()]
+    (tmp_path / "disk").unlink()
