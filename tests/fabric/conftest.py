@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
-import subprocess
-
 import pytest
 
-from cabling import ROOT, leaf_spine
+from cabling import leaf_spine
+from lab import build
 
 
 @pytest.fixture(scope="session", autouse=True)
 def built_cx2ctl():
-    subprocess.run(["make", "-s", "cx2ctl"], cwd=ROOT, check=True)
+    build.make("cx2ctl")
 
 
 @pytest.fixture

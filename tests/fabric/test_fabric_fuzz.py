@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from cabling import (GROUPS, HEADER, LEGEND, ROOT, Cabling, read_workbook, report, write_csv)
+from lab import build
 from raw_workbook import parts, write_parts
 
 FUZZER = ROOT / "build" / "fuzz-fabric"
@@ -21,7 +22,7 @@ def planned_csv(folder, *options):
 
 @pytest.fixture(scope="module")
 def seeds(tmp_path_factory):
-    subprocess.run(["make", "-s", FUZZER.relative_to(ROOT)], cwd=ROOT, check=True)
+    build.make(str(FUZZER.relative_to(ROOT)))
     folder = tmp_path_factory.mktemp("seeds")
     cables = Cabling([((f"node{n}", port), (f"leaf{port}", n)) for n in (1, 2) for port in (1, 2)]
                      + [((f"leaf{n}", 9), ("spine1", n)) for n in (1, 2)])
