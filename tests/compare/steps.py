@@ -2,6 +2,7 @@
 """What a user does, the same under both drivers, and the recording of it."""
 
 import json
+import math
 from dataclasses import dataclass
 from typing import Callable
 
@@ -28,6 +29,8 @@ class Step:
     about: str = COMMANDS
     # How many low bits of a buffer's address are not the allocator's choice.
     buffer_bits: int = 0
+    # The interface is up afterwards, and stock may have restarted it.
+    running: bool = False
 
 
 def probe(firmware):
@@ -100,7 +103,7 @@ def groups(port, gid, service, link):
 
 
 def setting(name, script):
-    return Step(name, f"{script}; carrier")
+    return Step(name, f"{script}; carrier", running=True)
 
 
 INFINIBAND = [
@@ -176,6 +179,20 @@ RUNS = {firmware: {step.name: step for step in steps} for firmware, steps in {
 
 # Both drivers finish some changes in a work item; stock's slowest runs every 250 ms.
 QUIET_SECONDS = 0.3
+MOST_NAPS = 400
+
+
+def _wait_for_moderation(blade, trace):
+    """Stock moderates a restarted port's queues in its next round of statistics."""
+    def rounds_begun():
+        _, restart, since = trace.read_text().rpartition('"name":"INIT_PORT"')
+        return since.count('"name":"DUMP_ETH_STATS"') if restart else math.inf
+
+    for _ in range(MOST_NAPS):
+        if rounds_begun() > 1:
+            return
+        blade.run(f"nap {QUIET_SECONDS}")
+    raise TimeoutError("stock reads no statistics")
 
 
 def _settle(blade, trace):
@@ -200,6 +217,8 @@ def record(lab, driver, steps):
             blade.run(FUNCTIONS + step.action)
         if not step.ordered:
             _settle(blade, trace)
+        if step.running and driver == "stock":
+            _wait_for_moderation(blade, trace)
     blade.card().control("trace off")
     for number, name in enumerate(steps):
         for line in (lab.folder / f"trace{number}").read_text().splitlines():

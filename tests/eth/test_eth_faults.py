@@ -43,10 +43,6 @@ def udp_counters(rig):
     return counters["NoPorts"], counters["InCsumErrors"]
 
 
-def standard_counters(rig):
-    return rig.json("nap 0.3; ethtool --json -S $dev --all-groups")[0]
-
-
 def test_nothing_corrupt_is_marked_good(boot):
     rig = Rig(boot)
     good, bad = udp_counters(rig)
@@ -66,15 +62,16 @@ def test_nothing_corrupt_is_marked_good(boot):
 
 def test_runts_and_oversize_frames_are_counted(boot):
     rig = Rig(boot)
+    # These go first, so that they have been counted once the errors have.
+    inject(rig, frame("ff:ff:ff:ff:ff:ff", size=600), 7)
     inject(rig, frame(rig.mac, size=20), 3)
     inject(rig, frame(rig.mac, size=1523), 5)
     inject(rig, frame(rig.mac, size=10240), 2)
-    inject(rig, frame("ff:ff:ff:ff:ff:ff", size=600), 7)
     rig.card.control(f"inject frame 2 {frame(rig.mac).hex()} bad-fcs")
 
     rig.wait_for_statistic("rx_errors", 11)
     assert [rig.statistic(f"rx_{kind}errors") for kind in ("", "length_", "crc_")] == [11, 10, 1]
-    groups = standard_counters(rig)
+    groups, = rig.json("ethtool --json -S $dev --all-groups")
     assert (groups["rmon"]["etherStatsUndersizePkts"],
             groups["rmon"]["etherStatsOversizePkts"]) == (3, 7)
     assert {"low": 512, "high": 1023, "val": 7} in groups["rmon"]["rx-pktsNtoM"]
@@ -150,9 +147,12 @@ def test_failed_receive_queue_is_replaced(boot):
     rig.sh("ethtool -L $dev combined 1; ethtool -G $dev rx 64")
     rig.start_echo()
     changes = rig.sysfs("carrier_changes")
+    # A running driver could replace the later queues before their turn.
+    rig.blade.monitor("stop")
     for qp in rig.card.control("queues")["qps"]:
         if qp["ethernet"] and not qp["rss"]:
             rig.card.control(f"inject qp-error {qp['qpn']}")
+    rig.blade.monitor("cont")
     rig.wait_until("dmesg | grep -q 'replacing the port.s queues'")
     rig.ping()
     assert_intact(rig.stream())

@@ -12,9 +12,6 @@ from lab.testing import OURS, STOCK
 SELFTESTS = "linux/tools/testing/selftests"
 ENVIRONMENT = (f"NETIF=$dev LOCAL_V4={ADDRESS} REMOTE_V4={PEER} LOCAL_V6={ADDRESS6} "
                f"REMOTE_V6={PEER6} REMOTE_TYPE=netns REMOTE_ARGS=peer")
-# csum.py asks for remote_ifname, which 6.12's own library does not set.
-RUN = ("import runpy, sys, lib.py; lib.py.NetDrvEpEnv.remote_ifname = 'peer0'; "
-       "runpy.run_path(sys.argv[1], run_name='__main__')")
 
 # The chip counts no pause frames and has no FEC.
 LACKING = {"check_pause": "fail", "check_fec": "xfail"}
@@ -24,7 +21,7 @@ XSK_CASES = 31
 XSK_CASES_THAT_NEED_MENDING = {8, 9, 10, 11, 16, 24, 25, 26, 27, 28}
 NO_ZERO_COPY_FORM = "# SKIP Can not run RX_DROPPED test for ZC mode"
 
-# These suites have deadlines of a second or so, which KASAN under emulation misses.
+# These suites start many processes, which KASAN under emulation makes slow.
 FAST = replace(OURS, kernel="debian")
 # Behind an IOMMU, the kernel rejects an AF_XDP buffer that straddles two pages. And
 # xskxceiver's deadlines hold on any host if the clock counts instructions.
@@ -43,8 +40,9 @@ def outcomes(output):
 
 def run_selftest(rig, path):
     folder, _, name = f"build/eth/{SELFTESTS}/drivers/net/{path}".rpartition("/")
-    done = rig.blade.run(f'dev={rig.dev}; cd {folder}; {ENVIRONMENT} python3 -c "{RUN}" '
-                         f"$PWD/{name}.py", check=False, timeout=900)
+    done = rig.blade.run(f"dev={rig.dev}; cd {folder}; {ENVIRONMENT} python3 "
+                         f"$OLDPWD/tests/eth/run_selftest.py $PWD/{name}.py",
+                         check=False, timeout=900)
     print(done.stdout, done.stderr)
     return {case.split()[0].rpartition(".")[2]: outcome
             for case, outcome in outcomes(done.stdout).items()}
@@ -65,7 +63,7 @@ def test_drivers_net(boot, blade, path, cases):
     assert results == {case: known.get(case, "pass") for case in results}
 
 
-def run_xskxceiver(rig, program, *runs):
+def run_xskxceiver(rig, program, *runs, patience=3):
     """Run it on the port in loopback, once with each set of options."""
     make(program)
     commands = "\n".join("ip link set $dev mtu 1500; "
@@ -75,7 +73,7 @@ def run_xskxceiver(rig, program, *runs):
         ip -n peer link set peer0 down; ip address flush $dev
         echo 1 >/proc/sys/net/ipv6/conf/$dev/disable_ipv6
         ethtool -K $dev loopback on; ethtool -X $dev equal 1; ip link set $dev promisc on
-        echo 96 >/proc/sys/vm/nr_hugepages
+        echo 96 >/proc/sys/vm/nr_hugepages; export PATIENCE_SECONDS={patience}
         {commands}
         echo 0 >/proc/sys/vm/nr_hugepages""", timeout=1800)
     print(output)
@@ -108,7 +106,8 @@ def test_xskxceiver_mended(boot, options):
 
 def test_xskxceiver_samples(boot):
     # A single packet, and invalid descriptors among frames of several buffers.
-    output = run_xskxceiver(Rig(boot), "xskxceiver-mended", "-m zc -t 2", "-m zc -t 26")
+    output = run_xskxceiver(Rig(boot), "xskxceiver-mended", "-m zc -t 2", "-m zc -t 26",
+                            patience=120)
     assert list(outcomes(output).values()) == ["pass", "pass"]
 
 

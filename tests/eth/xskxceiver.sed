@@ -12,3 +12,6 @@ s/^\tpkt_stream_generate_custom(test, pkts, 2/\tpkts[2 * max_frags + 1].options 
 
 # A batch that ends inside a packet is read again, so expect that packet again.
 s/^\t\tidx_rx -= nb_frags;/& pkt_stream_cancel(pkt_stream); pkts_sent--;/
+
+# Its three seconds are too few for a checked kernel whose clock is a busy host's.
+s/{THREAD_TMOUT, 0}/{atoi(getenv("PATIENCE_SECONDS") ?: "3"), 0}/

@@ -50,6 +50,20 @@ def start_check(blade, ports, check, word):
     return job
 
 
+def watch_events(blade):
+    """Return a function that waits for events, each later than its last call."""
+    # A file from an earlier test would look like a watcher that is ready.
+    blade.run("rm -f /tmp/events")
+    blade.start("stdbuf -oL ibv_asyncwatch >>/tmp/events")
+    blade.wait_until("holds '*async event FD*' /tmp/events")
+
+    def expect(*events):
+        for event in events:
+            blade.wait_until(f"grep -q 'IBV_EVENT_{event}' /tmp/events")
+        blade.run(": >/tmp/events")
+    return expect
+
+
 def wait_for_recovery(blade):
     """Wait until the last that the log says of a failure is that it is over."""
     blade.wait_until("dmesg | grep -E 'the card (has failed|is running again)' | "

@@ -6,6 +6,7 @@ FOLDER holds the unpacked tests, as a package named tests.
 """
 
 import json
+import random
 import sys
 import unittest
 
@@ -18,6 +19,11 @@ class Outcomes(unittest.TestResult):
     def __init__(self):
         super().__init__()
         self.by_outcome = {"passed": {}, "skipped": {}, "failed": {}}
+
+    def startTest(self, test):
+        super().startTest(test)
+        # Many draw their sizes and flags, and a run must be the same as the last.
+        random.seed(test.id())
 
     def note(self, test, outcome, detail=""):
         self.by_outcome[outcome][test.id().removeprefix("tests.")] = detail

@@ -7,7 +7,8 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from rdma_support import BOTH_INFINIBAND, INFINIBAND, OURS_FAST, ROCE, verbs
+from rdma_support import (BOTH_INFINIBAND, INFINIBAND, OURS_FAST, ROCE, gid_index, verbs,
+                          watch_events)
 
 from lab.spec import CardSpec
 from lab.testing import OURS, STOCK
@@ -32,20 +33,10 @@ def numbers(blade, folder):
     return {name: int(value) for name, value in (line.split(":") for line in lines)}
 
 
-def watch_events(blade):
-    blade.start("stdbuf -oL ibv_asyncwatch >/tmp/events")
-    blade.wait_until("holds '*async event FD*' /tmp/events")
-
-    def expect(*events):
-        for event in events:
-            blade.wait_until(f"grep -q 'IBV_EVENT_{event}' /tmp/events")
-        blade.run(": >/tmp/events")
-    return expect
-
-
 def test_device_reads_as_under_stock(boot):
     def describe(spec):
         blade = boot(spec, keep=True).blade(1)
+        gid_index(blade.port(ROCE))
         text = blade.sh("ibv_devinfo -v; ibstat; cd /sys/class/infiniband/mlx4_0\n"
                         "cat fw_ver hw_rev hca_type board_id node_desc; ls ports/*/counters")
         boot.finish()
@@ -75,6 +66,7 @@ def test_manager_changes_become_events(boot):
     port = blade.port(INFINIBAND)
     expect = watch_events(blade)
 
+    lab.stop_opensm()
     lab.chassis("link 1B1 down")
     expect("PORT_ERR")
     lab.chassis("link 1B1 up")

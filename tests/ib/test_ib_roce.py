@@ -3,7 +3,7 @@
 
 import pytest
 from rdma_support import (OURS_FAST, ROCE, VERBS, cm_listens, gid_index, serve_and_call,
-                          verbs)
+                          verbs, watch_events)
 
 from lab.testing import OURS, STOCK
 
@@ -18,8 +18,7 @@ def test_gids_and_state_follow_the_netdev(boot):
     lab = boot(OURS)
     blade = lab.blade(1)
     port = blade.port(ROCE)
-    blade.start("stdbuf -oL ibv_asyncwatch >/tmp/events")
-    blade.wait_until("holds '*async event FD*' /tmp/events")
+    expect = watch_events(blade)
 
     blade.run(f"ip address add 10.7.7.7/24 dev {port.netdev}")
     index = gid_index(port, "10.7.7.7")
@@ -29,10 +28,10 @@ def test_gids_and_state_follow_the_netdev(boot):
     blade.run(f"ip link set {port.netdev} mtu 9000")
     assert "active_mtu:\t\t4096" in blade.sh("ibv_devinfo -i 2")
     lab.chassis("link 1B2 down")
-    blade.wait_until("grep -q 'PORT_ERR.*port 2' /tmp/events")
+    expect("PORT_ERR.*port 2")
     assert port.rdma_attribute("state") == "1: DOWN"
     lab.chassis("link 1B2 up")
-    blade.wait_until("grep -q 'PORT_ACTIVE.*port 2' /tmp/events")
+    expect("PORT_ACTIVE.*port 2")
 
 
 def test_vlan(boot, tmp_path):

@@ -2,6 +2,7 @@
 """The verbs, through the checks in tests/ib/verbs."""
 
 import json
+import re
 from contextlib import contextmanager
 from dataclasses import replace
 from signal import SIGKILL
@@ -17,6 +18,8 @@ from lab.testing import OURS, STOCK
 COMMON = ("transport", "states", "queues", "memory")
 USER_OBJECTS = "rdma -j resource show"
 CQ_OVERRUN = 412
+# What the test itself causes, and what a kernel says of a busy host.
+UNRELATED_LOG = re.compile("DMA-API: .* driver filter|(hrtimer|clocksource|sched|workqueue): ")
 
 
 @contextmanager
@@ -46,11 +49,12 @@ def test_what_stock_lacks(boot):
 def test_bad_input_is_refused_quietly_and_leaks_nothing(boot):
     blade = boot(OURS, keep=True).blade(1)
     blade.run("chmod a+rw /dev/infiniband/uverbs*")
-    state = f"{USER_OBJECTS}; dmesg | grep -vc 'DMA-API: .* driver filter'"
-    before = blade.sh(state)
+    before = blade.sh(f"dmesg --clear; {USER_OBJECTS}")
     with pinning_pages_twice(blade):
         verbs(blade, INFINIBAND, "untrusted")
-    assert blade.sh(state) == before
+    assert blade.sh(USER_OBJECTS) == before
+    assert not [line for line in blade.sh("dmesg --notime").splitlines()
+                if not UNRELATED_LOG.match(line)]
 
 
 def test_raw_frames_reach_the_wire(boot, tmp_path):
@@ -116,11 +120,13 @@ def test_removal_flushes_a_process(boot):
 def test_loss_and_migration_between_the_ports(boot, spec):
     lab = boot(spec, bays=BOTH_INFINIBAND, commands=["cable B1/17 B2/17"])
     blade = lab.blade(1)
-    lab.chassis("drop 1B1 every 29")
-    lab.chassis("drop 1B2 every 31")
+    # A regular loss could fall on the same packet of every retry.
+    lab.chassis("drop 1B1 percent 4 1")
+    lab.chassis("drop 1B2 percent 4 2")
     verbs(blade, "1,2", "reliable_connection", "read_then_fenced_write", "atomics")
-    lab.chassis("drop 1B1 none")
-    lab.chassis("drop 1B2 none")
+    for port in "1B1", "1B2":
+        lab.chassis(f"drop {port} none")
+        assert lab.chassis(f"status {port}")["dropped"]
 
     job = start_check(blade, "1,2", "path_migrates_when_link_falls", "armed")
     lab.chassis("link 1B1 down")

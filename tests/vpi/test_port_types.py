@@ -13,6 +13,12 @@ from traffic import BOTH_DRIVERS, PINGPONG_PORT, field, ping, pingpong
 
 ALL_ETHERNET = {"B1": "eth", "B2": "eth"}
 
+COUNT_ECHOES = """
+{ read -ra names; read -ra values; } < <(grep ^Icmp: /proc/net/snmp)
+for i in ${!names[*]}; do
+    case ${names[i]} in OutEchos) sent=${values[i]};; InEchoReps) answered=${values[i]};; esac
+done"""
+
 
 def types(blade):
     return [blade.read(port.type_file) for port in blade.ports]
@@ -160,15 +166,15 @@ def test_ethernet_port_keeps_its_traffic_when_the_other_changes(boot):
     identity = f"cd /sys/class/net/{netdev}; echo $(<ifindex) $(<carrier_changes)"
     before = blade.sh(identity)
 
-    # Each request waits for its answer, so only a lost frame leaves one unanswered.
-    stream = peer.start("until [ -e /scratch/stop ]; do "
-                        f"ping -c 20 -i 0.01 -W 60 {blade.port(2).address}; done")
+    # ping itself calls a late last answer lost, so ask the kernel what came back.
+    sent, answered = map(int, peer.sh(f"{COUNT_ECHOES}; echo $sent $answered").split())
+    stream = peer.start(f"ping -q -i 0.02 {blade.port(2).address}")
+    peer.wait_until(f"{COUNT_ECHOES}; ((answered > {answered}))")
     for kind in "ib", "eth", "ib":
         assert not write(blade.port(1), kind)
-    (lab.scratch / "stop").touch()
-    losses = re.findall(r"([\d.]+)% packet loss", stream.wait().stdout)
-    (lab.scratch / "stop").unlink()
-    assert set(losses) == {"0"}
+    assert stream.running
+    stream.stop()
+    peer.wait_until(f"{COUNT_ECHOES}; ((sent - {sent} == answered - {answered}))")
     assert blade.sh(identity) == before
 
 
