@@ -45,7 +45,9 @@ int cx2_eth_cq_create(struct cx2_eth_cq *cq, struct cx2_channel *ch, u32 size,
 
 	cq->cqes = cq->buf.cpu;
 	cq->next = cq->cqes;
+	cq->end = cq->cqes + size;
 	cq->size = size;
+	cq->mask = size - 1;
 	cq->doorbells = dev->doorbells;
 	for (i = 0; i < size; i++)
 		cq->cqes[i].owner_opcode = CX2_CQE_OWNER;

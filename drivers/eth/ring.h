@@ -37,8 +37,10 @@ struct cx2_moderation {
 struct cx2_eth_cq {
 	struct cx2_cqe *cqes;
 	struct cx2_cqe *next;	/* the one at @cons */
+	struct cx2_cqe *end;
 	u32 cons;
 	u32 size;
+	u32 mask;
 	u8 owner;		/* that bit, as a new CQE at @cons has it */
 	struct cx2_record record;
 	void __iomem *doorbells;
@@ -71,7 +73,7 @@ static inline bool cx2_eth_cq_ready(const struct cx2_eth_cq *cq)
 static inline bool cx2_eth_cq_pending(const struct cx2_eth_cq *cq)
 {
 	u32 pos = READ_ONCE(cq->cons);
-	u8 opcode = READ_ONCE(cq->cqes[pos & (cq->size - 1)].owner_opcode);
+	u8 opcode = READ_ONCE(cq->cqes[pos & cq->mask].owner_opcode);
 
 	return !(opcode & CX2_CQE_OWNER) == !(pos & cq->size);
 }
@@ -81,7 +83,7 @@ static inline void cx2_eth_cq_advance(struct cx2_eth_cq *cq, size_t count)
 {
 	WRITE_ONCE(cq->cons, cq->cons + count);
 	cq->next += count;
-	if (unlikely(cq->next == cq->cqes + cq->size)) {
+	if (unlikely(cq->next == cq->end)) {
 		cq->next = cq->cqes;
 		cq->owner ^= CX2_CQE_OWNER;
 	}

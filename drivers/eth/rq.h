@@ -120,6 +120,13 @@ static inline size_t cx2_rq_buffer_index(const struct cx2_rq *rq, size_t index,
 		   index;
 }
 
+/* If not, the chip and we disagree on which buffer a frame is in. */
+static inline bool cx2_rq_in_step(const struct cx2_rq *rq,
+				  const struct cx2_cqe *cqe, size_t index)
+{
+	return (be16_to_cpu(cqe->wqe_index) & rq->cq.mask) == index;
+}
+
 /* rx_pool.c */
 void cx2_rx_layout_pages(struct cx2_rx_layout *layout, u32 max_frame, bool xdp);
 void cx2_rx_layout_xsk(struct cx2_rx_layout *layout, u32 max_frame,
@@ -197,7 +204,7 @@ void cx2_rq_destroy(struct cx2_rq *rq);
 
 /* rx.c */
 u32 cx2_rq_poll(struct cx2_rq *rq, u32 budget);
-u32 cx2_rq_check_cqe(struct cx2_rq *rq, const struct cx2_cqe *cqe);
+u32 cx2_rq_check_cqe(struct cx2_rq *rq, const struct cx2_cqe *cqe, size_t index);
 struct sk_buff *cx2_rq_build_skb(struct cx2_rq *rq, struct xdp_buff *xdp);
 void cx2_rq_receive_unusual(struct cx2_rq *rq, const struct cx2_cqe *cqe,
 			    size_t index, void *context);
@@ -225,7 +232,7 @@ static __always_inline u32 cx2_rq_consume(struct cx2_rq *rq, u32 budget,
 					  cx2_rx_unusual_fn *unusual,
 					  void *context)
 {
-	size_t first = rq->cq.cons & (rq->cq.size - 1), index = first;
+	size_t first = rq->cq.cons & rq->cq.mask, index = first;
 	size_t end = min_t(size_t, first + budget, rq->cq.size);
 	u32 span = rq->layout.head_len - ETH_HLEN;
 	u8 good = CX2_CQE_OP_RECV | rq->cq.owner;
@@ -238,9 +245,10 @@ static __always_inline u32 cx2_rq_consume(struct cx2_rq *rq, u32 budget,
 
 		/* The rest of a CQE is valid only once its owner has flipped. */
 		dma_rmb();
-		len = be32_to_cpu(cqe->len);
+		len = be32_to_cpu(READ_ONCE(cqe->len));
 		if (likely(opcode == good && len - ETH_HLEN <= span &&
-			   !(cqe->frame_flags & CX2_CQE_BAD_FCS))) {
+			   !(cqe->frame_flags & CX2_CQE_BAD_FCS) &&
+			   cx2_rq_in_step(rq, cqe, index))) {
 			bytes += len;
 			usual(rq, cqe, index, len, context);
 		} else {

@@ -43,19 +43,31 @@ no_memory:
 	cx2_rq_drop_no_memory(rq, buffer);
 }
 
+/* Post nothing more, and have the port's queues replaced. */
+static void cx2_rq_fail(struct cx2_rq *rq)
+{
+	if (rq->broken)
+		return;
+	rq->broken = true;
+	cx2_health_rebuild(rq->lane->channel->eth);
+}
+
 /* Count the CQE. Returns its frame's length, or 0 if it has no good frame. */
-u32 cx2_rq_check_cqe(struct cx2_rq *rq, const struct cx2_cqe *cqe)
+u32 cx2_rq_check_cqe(struct cx2_rq *rq, const struct cx2_cqe *cqe, size_t index)
 {
 	const struct cx2_rx_layout *layout = &rq->layout;
-	u32 len = be32_to_cpu(cqe->len);
+	u32 len = be32_to_cpu(READ_ONCE(cqe->len));
 
 	if (cx2_cqe_is_error(cqe)) {
 		rq->stats->events[CX2_RX_ERRORS]++;
 		/* A QP in error would flush for ever whatever we post. */
-		if (cqe->syndrome == CX2_SYNDROME_FLUSHED && !rq->broken) {
-			rq->broken = true;
-			cx2_health_rebuild(rq->lane->channel->eth);
-		}
+		if (cqe->syndrome == CX2_SYNDROME_FLUSHED)
+			cx2_rq_fail(rq);
+		return 0;
+	}
+	if (!cx2_rq_in_step(rq, cqe, index)) {
+		rq->stats->events[CX2_RX_ERRORS]++;
+		cx2_rq_fail(rq);
 		return 0;
 	}
 	if (cqe->frame_flags & CX2_CQE_BAD_FCS || len < ETH_HLEN ||
@@ -140,7 +152,7 @@ void cx2_rq_receive_unusual(struct cx2_rq *rq, const struct cx2_cqe *cqe,
 {
 	struct bpf_prog *prog = READ_ONCE(rq->lane->prog);
 	struct cx2_xdp_buff buff = { .cqe = cqe };
-	u32 len = cx2_rq_check_cqe(rq, cqe);
+	u32 len = cx2_rq_check_cqe(rq, cqe, index);
 	struct sk_buff *skb;
 
 	if (!len)

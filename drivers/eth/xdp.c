@@ -72,9 +72,12 @@ int cx2_xdp_xmit(struct net_device *ndev, int count, struct xdp_frame **frames,
 	__netif_tx_lock(txq, cpu);
 	sq = READ_ONCE(eth->sqs[queue]);
 	if (likely(sq)) {
-		/* A txq that is awake must always have room for an skb. */
+		/* Leave room for an skb, or for a stopped txq to be woken. */
+		u32 keep_free = netif_tx_queue_stopped(txq) ? CX2_SQ_WAKE_ROOM :
+							      CX2_SQ_MAX_BLOCKS;
+
 		while (sent < count &&
-		       cx2_xdp_post_frame(sq, frames[sent], CX2_SQ_MAX_BLOCKS))
+		       cx2_xdp_post_frame(sq, frames[sent], keep_free))
 			sent++;
 		cx2_sq_flush(sq);
 	}

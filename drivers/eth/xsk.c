@@ -60,7 +60,7 @@ static u32 cx2_xsk_posted(const struct cx2_rq *rq)
 /* Post one batch. Returns whether to try another. */
 static bool cx2_xsk_fill(struct cx2_rq *rq)
 {
-	u32 index = rq->xsk_prod & (rq->cq.size - 1);
+	u32 index = rq->xsk_prod & rq->cq.mask;
 	u32 count = rq->cq.size - max(index, cx2_xsk_posted(rq));
 
 	count = min_t(u32, count, CX2_XSK_FILL_BATCH);
@@ -280,7 +280,7 @@ static void cx2_xsk_receive_unusual(struct cx2_rq *rq,
 				    void *prog)
 {
 	struct xdp_buff **buffer = &rq->xsk_buffers[index];
-	u32 len = cx2_rq_check_cqe(rq, cqe);
+	u32 len = cx2_rq_check_cqe(rq, cqe, index);
 	u32 part = min(len, rq->layout.head_len);
 	struct xdp_buff *head;
 
@@ -299,7 +299,7 @@ static void cx2_xsk_receive_unusual(struct cx2_rq *rq,
 
 u32 cx2_xsk_poll_rq(struct cx2_rq *rq, u32 budget)
 {
-	u32 first = rq->cq.cons & (rq->cq.size - 1), done, i;
+	u32 first = rq->cq.cons & rq->cq.mask, done, i;
 
 	rq->lane->xsk_full = false;
 	done = cx2_rq_consume(rq, budget, cx2_xsk_receive,
