@@ -9,6 +9,8 @@ from lab.cache import BUILD, call
 
 PSID = "DEL08F0120009"
 CX2CTL = BUILD / "cx2ctl"
+AS_NOBODY = "setpriv --reuid=65534 --clear-groups --regid=65534"
+SETTINGS = "/etc/modprobe.d/mlx_cx2-ports.conf"
 
 
 def image(path, **options):
@@ -52,3 +54,18 @@ def on_blade(blade, words, status=0, before=""):
     done = blade.run(f"{before} {CX2CTL} --json {words}", check=False)
     assert done.status == status, done.stdout + done.stderr
     return json.loads(done.stdout)
+
+
+def findings(blade, before=""):
+    """Return what cx2ctl doctor finds."""
+    build.make("cx2ctl")
+    done = blade.run(f"{before} {CX2CTL} doctor --json", check=False)
+    found = json.loads(done.stdout)["findings"]
+    assert done.status == any(finding["severity"] == "problem" for finding in found)
+    assert all(finding["cause"] and finding["remedy"] for finding in found)
+    return found
+
+
+def problems(blade, before="", severity="problem"):
+    return {finding["kind"] for finding in findings(blade, before)
+            if finding["severity"] == severity}

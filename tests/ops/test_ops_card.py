@@ -7,19 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from card_files import CX2CTL, PSID, on_blade
-from lab.spec import CardSpec
+from card_files import AS_NOBODY, CX2CTL, PSID, SETTINGS, on_blade, problems
 from lab.testing import OURS
-
-SETTINGS = "/etc/modprobe.d/mlx_cx2-ports.conf"
-
-
-def problems(blade, before=""):
-    done = blade.run(f"{before} {CX2CTL} doctor --json", check=False)
-    found = [finding for finding in json.loads(done.stdout)["findings"]
-             if finding["severity"] == "problem"]
-    assert done.status == bool(found) and all(finding["remedy"] for finding in found)
-    return {finding["kind"] for finding in found}
 
 
 def test_status_and_watch(boot):
@@ -32,7 +21,7 @@ def test_status_and_watch(boot):
         [2, "auto", "eth", "eth", "active", "10 Gb/sec", blade.port(2).netdev]]
     for name in ("01:00.0", "mlx4_0", blade.port(2).netdev):
         assert on_blade(blade, f"status {name}")["cards"] == [card]
-    nobody = on_blade(blade, "status", before="setpriv --reuid=65534 --clear-groups --regid=65534")
+    nobody = on_blade(blade, "status", before=AS_NOBODY)
     assert nobody["cards"][0]["serial_number"] == card["serial_number"]
 
     blade.start("exec ping -q -b -i 0.05 10.1.2.255")
@@ -86,32 +75,6 @@ def test_asset_tag(boot):
     assert on_blade(blade, "vpd verify")["valid"]
 
 
-def test_doctor(boot):
-    lab = boot(OURS)
-    blade, = lab.blades
-    assert problems(blade) == set()
-    assert problems(blade, "ulimit -l 8192;") == {"low-memlock"}
-
-    blade.card().control("fault pcie-width 4")
-    assert problems(blade) == {"narrow-pcie"}
-    blade.card().control("fault clear")
-
-    on_blade(blade, "port set 2 ib")
-    assert problems(blade) - {"no-subnet-manager"} == {"type-mismatch"}
-
-    lab.stop_opensm()
-    lab.set_bays({"B1": "eth", "B2": "ddr"})
-    blade.port(1).wait_for_type("eth")
-    blade.wait_until(f"holds '2: INIT' {blade.port(2).rdma_sysfs}/state")
-    assert problems(blade) == {"unlisted-pairing", "no-subnet-manager"}
-
-
-@pytest.mark.soak
-def test_doctor_on_the_flash_jumper(boot):
-    jumpered = replace(OURS, driver="none", cards=(CardSpec(options="device=0x0191"),))
-    assert problems(boot(jumpered, up=False).blades[0]) == {"flash-recovery"}
-
-
 @pytest.mark.soak
 def test_take_over_and_back(boot):
     blade, = boot(OURS, up=False).blades
@@ -131,14 +94,29 @@ def test_take_over_and_back(boot):
     blade.run(f"echo >{blade.card().sysfs}/driver_override")
 
 
+@pytest.mark.soak
+def test_take_over_respects_a_card_that_is_set_aside(boot):
+    blade, = boot(replace(OURS, kernel="debian"), up=False, fresh=True).blades
+    card = blade.card()
+    blade.run(f"cd {card.sysfs}; echo pci-stub >driver_override; echo {card.pci} >driver/unbind")
+    assert on_blade(blade, "take-over --yes", status=1)["cards"][0]["driver"] is None
+
+    blade.run("modprobe pci-stub")
+    card.control("fault command QUERY_FW")
+    failed = on_blade(blade, f"take-over --yes {card.pci}", status=2)
+    assert "back with pci-stub" in failed["error"]
+    assert blade.read(f"{card.sysfs}/driver_override") == "pci-stub"
+    on_blade(blade, f"take-over --yes {card.pci}")
+
+
 def test_a_persisted_type_holds_from_the_first_moment(boot):
     blade, = boot(OURS, up=False).blades
     blade.run("mkdir -p /etc/modprobe.d\n"
               f"echo 'options mlx_cx2 port_types=ib/auto,7:00.0=eth' >{SETTINGS}")
     try:
         on_blade(blade, f"port set {blade.port(2).netdev} InfiniBand --persist")
-        assert blade.read(SETTINGS).endswith(
-            "port_types=ib/auto,0000:07:00.0=eth/eth,0000:01:00.0=ib/ib")
+        assert blade.read(SETTINGS).splitlines()[1:] == [
+            "options mlx_cx2 port_types=ib/auto,0000:07:00.0=eth/eth,0000:01:00.0=ib/ib"]
         blade.unload()
         blade.load()
         assert blade.sh(f"cd {blade.card().sysfs}; cat mlx4_port2; ls net || true") == "ib"
@@ -152,11 +130,13 @@ def test_a_persisted_type_holds_from_the_first_moment(boot):
 
 @pytest.mark.parametrize("option, lines, expected, skipped", [
     ("options mlx4-core num_vfs=0 port_type_array=1,2", "", "ib/eth", 0),
-    ("#options mlx4_core port_type_array=2,2", r"\xef\xbb\xbf0B:00.0\tETH  eth # x\r\n\r\n",
-     "0000:0b:00.0=eth/eth", 0),
+    ("#options mlx4_core port_type_array=2,2",
+     r"\xef\xbb\xbf0B:00.0\tETH\xc2\xa0 eth # x\r\n\r\n", "0000:0b:00.0=eth/eth", 0),
     ("options mlx4_core port_type_array=2", r"0000:01:00.0 ib\nnonsense\n2:00.0 ib fc",
      "eth/auto,0000:01:00.0=ib/auto", 2),
-], ids=["option", "file-from-windows", "both"])
+    ('options mlx4_core port_type_array=1,1 port-type-array="2,2"', "01:00.0 ib",
+     "eth/eth,0000:01:00.0=ib/eth", 0),
+], ids=["option", "file-from-windows", "both", "only-port-1"])
 def test_import(boot, option, lines, expected, skipped):
     blade, = boot(OURS, keep=True).blades
     blade.run(f"mkdir -p /etc/modprobe.d; echo '{option}' >/etc/modprobe.d/old.conf\n"

@@ -62,6 +62,7 @@ static void read_ports(struct card *card)
 static struct card *read_card(const char *folder)
 {
 	char *driver = g_file_read_link(format("%s/driver", folder), NULL);
+	char *override = attribute(folder, "driver_override");
 	struct card *card = g_new0(struct card, 1);
 
 	card->folder = folder;
@@ -69,6 +70,7 @@ static struct card *read_card(const char *folder)
 	card->device = attribute_number(folder, "device");
 	card->revision = attribute_number(folder, "revision");
 	card->driver = driver ? g_path_get_basename(driver) : NULL;
+	card->override = override && !is(override, "(null)") ? override : "";
 	card->rdma_folder = *paths_matching(format("%s/infiniband/*", folder));
 	card->rdma = card->rdma_folder ? g_path_get_basename(card->rdma_folder) : NULL;
 	read_ports(card);
@@ -145,10 +147,10 @@ void need_our_driver(const struct card *card)
 		    card->address, card->driver ?: "no driver");
 }
 
-const char *card_pcie_link(const struct card *card)
+const char *card_pcie_link(const struct card *card, const char *which)
 {
-	const char *speed = attribute(card->folder, "current_link_speed");
-	int width = attribute_number(card->folder, "current_link_width");
+	const char *speed = attribute(card->folder, format("%s_link_speed", which));
+	int width = attribute_number(card->folder, format("%s_link_width", which));
 
 	if (!speed || width <= 0)
 		return NULL;

@@ -33,6 +33,7 @@ struct card {
 	const char *address, *folder;
 	int device, revision;
 	const char *driver;
+	const char *override;	/* the only driver that may have it, or "" */
 	const char *rdma, *rdma_folder;
 	int port_count;
 	struct card_port ports[MAX_PORTS + 1];	/* ends with one of no card */
@@ -49,7 +50,8 @@ void need_our_driver(const struct card *card);
 
 /* "0000:01:00.0" from any spelling of a PCI address, or NULL. */
 const char *pci_address(const char *text);
-const char *card_pcie_link(const struct card *card);
+/* @which is "current" or "max". */
+const char *card_pcie_link(const struct card *card, const char *which);
 
 extern const char *const link_names[];
 enum link port_link(const struct card_port *port);

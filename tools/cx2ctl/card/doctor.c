@@ -10,8 +10,6 @@
 /* The largest of the distributions' defaults. */
 #define LOW_MEMLOCK	(64 << 20)
 #define DKMS_KEY	"/var/lib/dkms/mok.pub"
-#define FULL_WIDTH	8
-#define FULL_SPEED	5.0
 
 enum severity { NOTE, PROBLEM };
 
@@ -60,7 +58,7 @@ static void check_driver(const struct card *card)
 	if (!card->driver)
 		report(PROBLEM, "no-driver", card->address,
 		       format("no driver has the card: %s",
-			      kernel_says(card->address, OUR_DRIVER " has not tried it")),
+			      kernel_says(card->address, "the kernel's log gives no cause")),
 		       how_to_load(card));
 	else if (!is(card->driver, OUR_DRIVER))
 		report(PROBLEM, "wrong-driver", card->address,
@@ -75,13 +73,11 @@ static void check_driver(const struct card *card)
 
 static void check_pcie(const struct card *card)
 {
-	const char *link = card_pcie_link(card);
+	const char *link = card_pcie_link(card, "current"), *best = card_pcie_link(card, "max");
 
-	if (link && (attribute_number(card->folder, "current_link_width") < FULL_WIDTH ||
-		     g_ascii_strtod(attribute(card->folder, "current_link_speed"), NULL) <
-		     FULL_SPEED))
+	if (link && best && !is(link, best))
 		report(PROBLEM, "narrow-pcie", card->address,
-		       format("the PCIe link is %s, below x8 at 5 GT/s", link),
+		       format("the PCIe link is %s, and the card can do %s", link, best),
 		       "reseat the card, and check that its slot offers x8 and that the BIOS allows PCIe 2.0");
 }
 
@@ -215,8 +211,11 @@ static void check_modules(struct card **cards)
 static void check_settings(void)
 {
 	GPtrArray *stock = settings_of_stock(g_ptr_array_new());
+	const char *fault = settings_fault();
 
-	if (stock->len && !settings_load()->len)
+	if (fault)
+		report(PROBLEM, "bad-settings", "host", fault, SETTINGS_REMEDY);
+	else if (stock->len && !settings_load()->len)
 		report(NOTE, "unused-settings", "host",
 		       format("mlx4_core's port types (%s) do not apply to mlx_cx2",
 			      settings_text(stock)),

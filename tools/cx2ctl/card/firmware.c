@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* cx2ctl firmware. The driver does the update, and checks all of it again. */
-#include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -210,12 +208,7 @@ static void burn(const struct card *card, const struct image *image)
 {
 	const char *name = format("mlx_cx2-%s.bin", g_uuid_string_random());
 
-	/* A session that drops in the middle should not cost the update. */
-	signal(SIGHUP, SIG_IGN);
-	signal(SIGINT, SIG_IGN);
-	signal(SIGTERM, SIG_IGN);
-	signal(SIGPIPE, SIG_IGN);
-
+	ignore_interruptions();
 	g_mkdir_with_parents(FIRMWARE_FOLDER, 0755);
 	staged_file = g_build_filename(FIRMWARE_FOLDER, name, NULL);
 	atexit(unstage);

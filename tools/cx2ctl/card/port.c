@@ -115,7 +115,7 @@ static int import(int argc, char **argv)
 	imported &= settings->len > 0;
 
 	for (int i = 0; i < skipped->len; i++) {
-		say("Skipped %s: it does not give port types.", (char *)skipped->pdata[i]);
+		say("Skipped %s.", (char *)skipped->pdata[i]);
 		json_array_append_new(unread, json_text(skipped->pdata[i]));
 	}
 	if (imported) {

@@ -107,7 +107,7 @@ static void describe_card(struct report *report, json_t *object, struct card *ca
 	add_fact(report, object, "psid", info.psid);
 	add_fact(report, object, "firmware", info.running);
 	add_fact(report, object, "stored", info.stored);
-	add_fact(report, object, "pcie", card_pcie_link(card));
+	add_fact(report, object, "pcie", card_pcie_link(card, "current"));
 	add_fact(report, object, "driver", card->driver);
 	for (struct card_port *port = card->ports; port->card; port++)
 		add_fact(report, object, format("port%d", port->number),
@@ -155,7 +155,7 @@ static json_t *describe_host(struct report *report)
 static json_t *add_log(struct report *report)
 {
 	GRegex *addresses = g_regex_new(ADDRESSES, G_REGEX_RAW, 0, NULL);
-	GPtrArray *lines = kernel_log(OUR_DRIVER);
+	GPtrArray *lines = kernel_log(OUR_DRIVER, LOG_DEBUG);
 	json_t *log = json_array();
 
 	add_line(report, "Kernel log");

@@ -6,6 +6,9 @@
 
 #define STOCK_FILE	"/etc/rdma/mlx4.conf"
 #define STOCK_FILE_LIMIT (1 << 20)
+#define TYPE		"\\s*((?i)ib|eth|auto)\\s*"
+#define ENTRY		"^(?:\\s*(\\S+?)\\s*=)?" TYPE "(?:/" TYPE ")?$"
+#define NO_BREAK_SPACE	"\xc2\xa0"
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 /* The kernel's limit on a string parameter. */
 #define MAX_OPTION	1024
@@ -25,14 +28,27 @@ const char *port_type_named(const char *name)
 
 static char **words_of(const char *line)
 {
-	return g_regex_split_simple("\\s+", g_strstrip(g_strdup(line)), G_REGEX_RAW, 0);
+	char *plain = g_strjoinv(" ", g_strsplit(line, NO_BREAK_SPACE, 0));
+
+	return g_regex_split_simple("\\s+", g_strstrip(plain), G_REGEX_RAW, 0);
+}
+
+/* A group of the pattern, which is "" if it took no part; NULL without a match. */
+static const char *matching(const char *pattern, const char *text, int group)
+{
+	GMatchInfo *match;
+
+	if (!g_regex_match(g_regex_new(pattern, G_REGEX_RAW, 0, NULL), text, 0, &match))
+		return NULL;
+	return g_match_info_fetch(match, group) ?: "";
 }
 
 /* modprobe knows its folders, their order and the kernel's command line. */
 static const char *module_option(const char *module, const char *name)
 {
-	const char *line_start = format("options %s ", module);
-	const char *word_start = format("%s=", name);
+	/* As for the kernel, the last one counts, and a dash is an underscore. */
+	const char *pattern = format("^options %s (?:.*\\s)?%s=(?|\"([^\"\\n]*)\"|(\\S*))", module,
+				     g_strjoinv("[-_]", g_strsplit(name, "_", 0)));
 	const char *value = NULL;
 	char *config;
 
@@ -40,13 +56,8 @@ static const char *module_option(const char *module, const char *name)
 	if (!run(&config, "modprobe", "--showconfig", "--set-version", "none"))
 		die("cannot run 'modprobe --showconfig'; install kmod");
 
-	for (char **line = g_strsplit(config, "\n", 0); *line; line++) {
-		if (!g_str_has_prefix(*line, line_start))
-			continue;
-		for (char **word = words_of(*line); *word; word++)
-			if (g_str_has_prefix(g_strdelimit(*word, "-", '_'), word_start))
-				value = g_shell_unquote(*word + strlen(word_start), NULL);
-	}
+	for (char **line = g_strsplit(config, "\n", 0); *line; line++)
+		value = matching(pattern, *line, 1) ?: value;
 	return value;
 }
 
@@ -68,35 +79,60 @@ struct setting *settings_entry(GPtrArray *settings, const char *address)
 	return added;
 }
 
-/* Returns false, and changes nothing, if a word makes no sense. */
+/*
+ * Without @second, port 2 keeps the type that it would have had. Returns false,
+ * and changes nothing, if a word makes no sense.
+ */
 static bool set_types(GPtrArray *settings, const char *card, const char *first,
 		      const char *second)
 {
-	struct setting parsed = { card ? pci_address(card) : NULL,
-				  { port_type_named(first), port_type_named(second) } };
+	const char *address = card ? pci_address(card) : NULL;
+	struct setting *entry;
 
-	if ((card && !parsed.address) || !parsed.types[0] || !parsed.types[1])
+	if ((card && !address) || !port_type_named(first) || (second && !port_type_named(second)))
 		return false;
-	*settings_entry(settings, parsed.address) = parsed;
+
+	entry = settings_entry(settings, address);
+	entry->types[0] = port_type_named(first);
+	if (second)
+		entry->types[1] = port_type_named(second);
 	return true;
+}
+
+/* Returns NULL if the driver would refuse @option. */
+static GPtrArray *parse_port_types(const char *option)
+{
+	GPtrArray *settings = g_ptr_array_new();
+	int defaults = 0;
+
+	/* It may end in a comma. */
+	for (char **entry = g_strsplit(option, ",", 0); *entry && (**entry || entry[1]); entry++) {
+		const char *card = matching(ENTRY, *entry, 1);
+		const char *first = matching(ENTRY, *entry, 2);
+		const char *second = matching(ENTRY, *entry, 3);
+
+		if (!card || (!*card && defaults++) ||
+		    !set_types(settings, *card ? card : NULL, first, *second ? second : first))
+			return NULL;
+	}
+	return settings;
+}
+
+const char *settings_fault(void)
+{
+	const char *option = module_option(OUR_DRIVER, "port_types") ?: "";
+
+	return parse_port_types(option) ? NULL :
+	       format("the option port_types=%s is malformed, so " OUR_DRIVER " cannot be loaded",
+		      option);
 }
 
 GPtrArray *settings_load(void)
 {
-	const char *option = module_option(OUR_DRIVER, "port_types");
-	GPtrArray *settings = g_ptr_array_new();
+	GPtrArray *settings = parse_port_types(module_option(OUR_DRIVER, "port_types") ?: "");
 
-	for (char **entry = g_strsplit(option ?: "", ",", 0); *entry; entry++) {
-		char **sides = g_strsplit(*entry, "=", 2), **types;
-
-		if (!*sides)
-			continue;
-		types = g_strsplit(sides[1] ?: sides[0], "/", 2);
-		if (!*types || !set_types(settings, sides[1] ? sides[0] : NULL, types[0],
-					  types[1] ?: types[0]))
-			die("modprobe's option port_types=%s is malformed; mend it in /etc/modprobe.d",
-			    option);
-	}
+	if (!settings)
+		die("%s; %s", settings_fault(), SETTINGS_REMEDY);
 	return settings;
 }
 
@@ -116,7 +152,9 @@ static void add_stock_option(GPtrArray *settings, GPtrArray *skipped)
 	char **numbers = g_strsplit(option ?: "", ",", 2);
 
 	if (*numbers && !set_types(settings, NULL, stock_type(numbers[0]), stock_type(numbers[1])))
-		g_ptr_array_add(skipped, format("port_type_array=%s", option));
+		g_ptr_array_add(skipped,
+				format("port_type_array=%s, which is not one or two of 0, 1, 2 and 3",
+				       option));
 }
 
 static void add_stock_file(GPtrArray *settings, GPtrArray *skipped)
@@ -125,7 +163,7 @@ static void add_stock_file(GPtrArray *settings, GPtrArray *skipped)
 	char *text = g_strndup((char *)content->data ?: "", content->len), **lines;
 
 	if (strlen(text) != content->len) {
-		g_ptr_array_add(skipped, STOCK_FILE ", which is not plain text");
+		g_ptr_array_add(skipped, STOCK_FILE ", which is not ASCII or UTF-8 text");
 		return;
 	}
 	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
@@ -137,8 +175,10 @@ static void add_stock_file(GPtrArray *settings, GPtrArray *skipped)
 		int count = g_strv_length(words);
 
 		if (count && (count < 2 || count > 3 ||
-			      !set_types(settings, words[0], words[1], words[2] ?: "auto")))
-			g_ptr_array_add(skipped, format("line %d of " STOCK_FILE, i + 1));
+			      !set_types(settings, words[0], words[1], words[2])))
+			g_ptr_array_add(skipped,
+					format("line %d of %s, which is not a PCI address and one or two of ib, eth and auto",
+					       i + 1, STOCK_FILE));
 	}
 }
 

@@ -6,6 +6,8 @@
 #include "card.h"
 
 #define SETTINGS_FILE	"/etc/modprobe.d/mlx_cx2-ports.conf"
+#define SETTINGS_REMEDY	"write it as ib/eth or 03:00.0=eth,04:00.0=auto/eth, " \
+			"in /etc/modprobe.d or on the kernel's command line"
 
 /* Each entry has an address, or NULL if it is for all other cards. */
 struct setting {
@@ -16,7 +18,10 @@ struct setting {
 /* "ib", "eth" or "auto" from any spelling of them, or NULL. */
 const char *port_type_named(const char *name);
 
-/* These return arrays of struct setting. */
+/* Why the driver would refuse its option, or NULL. */
+const char *settings_fault(void);
+
+/* These return arrays of struct setting. The first dies of a fault. */
 GPtrArray *settings_load(void);
 /* What the stock driver was told. Lines that make no sense go to @skipped. */
 GPtrArray *settings_of_stock(GPtrArray *skipped);

@@ -57,7 +57,7 @@ static json_t *show_card(struct card *card)
 	show_fact(object, "pending_firmware", "After a reset",
 		  is(info.stored, info.running) ? NULL : info.stored);
 	show_fact(object, "boot_rom", "Boot ROM", info.rom);
-	show_fact(object, "pcie", "PCIe link", card_pcie_link(card));
+	show_fact(object, "pcie", "PCIe link", card_pcie_link(card, "current"));
 	show_fact(object, "driver", "Driver", card->driver);
 	show_fact(object, "rdma", "RDMA device", card->rdma);
 

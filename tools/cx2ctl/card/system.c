@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "system.h"
@@ -99,51 +101,89 @@ bool run_program(char **output, const char *const *argv)
 	return !status;
 }
 
-static int log_fd(void)
-{
-	static int fd = -1;
+struct log_line {
+	int level;
+	const char *text;
+};
 
-	if (fd < 0)
+/* The device gives each record once, and every card's report needs them all. */
+static GArray *read_log(bool only_from_now)
+{
+	static GArray *lines;
+	static int fd;
+	char record[LOG_RECORD_SIZE], *text;
+	ssize_t got;
+
+	if (!lines) {
+		lines = g_array_new(FALSE, FALSE, sizeof(struct log_line));
 		fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	return fd;
+	}
+	if (only_from_now) {
+		lseek(fd, 0, SEEK_END);
+		return g_array_set_size(lines, 0);
+	}
+
+	/* EPIPE says only that old records were overwritten. */
+	while ((got = read(fd, record, sizeof(record) - 1)) > 0 || (got < 0 && errno == EPIPE)) {
+		record[MAX(got, 0)] = '\0';
+		*strchrnul(record, '\n') = '\0';
+		text = strchr(record, ';');
+		if (text) {
+			struct log_line line = { LOG_PRI(atoi(record)), g_strdup(text + 1) };
+
+			g_array_append_val(lines, line);
+		}
+	}
+	return lines;
 }
 
 void kernel_log_skip(void)
 {
-	lseek(log_fd(), 0, SEEK_END);
+	read_log(true);
 }
 
-GPtrArray *kernel_log(const char *text)
+GPtrArray *kernel_log(const char *text, int level)
 {
-	GPtrArray *lines = g_ptr_array_new();
-	char record[LOG_RECORD_SIZE], *line;
-	ssize_t got;
+	GPtrArray *found = g_ptr_array_new();
+	GArray *lines = read_log(false);
 
-	/* EPIPE says only that old records were overwritten. */
-	while ((got = read(log_fd(), record, sizeof(record) - 1)) > 0 ||
-	       (got < 0 && errno == EPIPE)) {
-		record[MAX(got, 0)] = '\0';
-		*strchrnul(record, '\n') = '\0';
-		line = strchr(record, ';');
-		if (line && strstr(line, text))
-			g_ptr_array_add(lines, g_strdup(line + 1));
+	for (int i = 0; i < lines->len; i++) {
+		const struct log_line *line = &g_array_index(lines, struct log_line, i);
+
+		if (line->level <= level && strstr(line->text, text))
+			g_ptr_array_add(found, (char *)line->text);
 	}
-	return lines;
+	return found;
 }
 
 const char *kernel_says(const char *address, const char *otherwise)
 {
 	const char *prefix = format("mlx_cx2 %s: ", address);
-	GPtrArray *lines = kernel_log(prefix);
+	GPtrArray *lines = kernel_log(prefix, LOG_WARNING);
+	const char *stage = NULL;
 
 	for (int i = lines->len - 1; i >= 0; i--) {
 		const char *message = strstr(lines->pdata[i], prefix) + strlen(prefix);
 
 		/* The driver core adds that, after the driver has said why. */
-		if (!g_str_has_prefix(message, "probe with driver"))
+		if (g_str_has_prefix(message, "probe with driver"))
+			continue;
+		if (stage)
+			return format("%s; %s", message, stage);
+		/* That names only the stage that failed. The line before has the reason. */
+		if (!g_str_has_prefix(message, "cannot "))
 			return message;
+		stage = message;
 	}
-	return otherwise;
+	return stage ?: geteuid() ? "root can see the cause in the kernel's log" : otherwise;
+}
+
+void ignore_interruptions(void)
+{
+	signal(SIGHUP, SIG_IGN);
+	signal(SIGINT, SIG_IGN);
+	signal(SIGTERM, SIG_IGN);
+	signal(SIGPIPE, SIG_IGN);
 }
 
 void need_root(const char *task)

@@ -10,6 +10,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <syslog.h>
 
 #include "cli.h"
 
@@ -41,11 +42,13 @@ bool run_program(char **output, const char *const *argv);
 
 /* Make kernel_log() forget all that has been logged so far. */
 void kernel_log_skip(void);
-/* The lines that mention @text since the last call, or else since the boot. */
-GPtrArray *kernel_log(const char *text);
-/* The last of those, without the driver's prefix; or @otherwise. */
+/* The lines that mention @text, and are at least as grave as syslog's @level. */
+GPtrArray *kernel_log(const char *text, int level);
+/* The driver's last complaint about a card, without its prefix; or @otherwise. */
 const char *kernel_says(const char *address, const char *otherwise);
 
+/* For work that a dropped session or a Ctrl-C must not leave half done. */
+void ignore_interruptions(void);
 void need_root(const char *task);
 /* Asks on stderr. Anything but a yes, the end of the input too, is a no. */
 bool confirm(const char *question);

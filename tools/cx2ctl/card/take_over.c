@@ -3,10 +3,9 @@
 #include "card.h"
 #include "commands.h"
 
-/* An empty name lets any driver have the card. */
-static bool bind_to(const struct card *card, const char *driver, const char *override)
+static bool bind_to(const struct card *card, const char *driver)
 {
-	int error = attribute_write(card->folder, "driver_override", override);
+	int error = attribute_write(card->folder, "driver_override", driver);
 
 	if (error)
 		die("cannot reserve %s: %s", card->address, g_strerror(error));
@@ -19,16 +18,19 @@ static bool bind_to(const struct card *card, const char *driver, const char *ove
 static void move(const struct card *card, const char *driver)
 {
 	const char *cause;
+	bool is_back;
 
+	ignore_interruptions();
 	kernel_log_skip();
-	if (bind_to(card, driver, driver))
+	if (bind_to(card, driver))
 		return;
 
 	cause = kernel_says(card->address, "see the kernel's log");
-	if (card->driver && bind_to(card, card->driver, ""))
+	is_back = card->driver && bind_to(card, card->driver);
+	attribute_write(card->folder, "driver_override", card->override);
+	if (is_back)
 		die("%s could not start %s, so it is back with %s: %s", driver, card->address,
 		    card->driver, cause);
-	attribute_write(card->folder, "driver_override", "");
 	die("%s could not start %s: %s", driver, card->address, cause);
 }
 
@@ -45,9 +47,10 @@ static void load(const char *driver)
 /* A card that was given to a guest, say, moves only if it is named. */
 static bool is_movable(const struct card *card, bool named)
 {
+	const char *owner = card->driver ?: card->override;
+
 	return card->device != RECOVERY_ID &&
-	       (named || !card->driver || is(card->driver, STOCK_DRIVER) ||
-		is(card->driver, OUR_DRIVER));
+	       (named || !*owner || is(owner, STOCK_DRIVER) || is(owner, OUR_DRIVER));
 }
 
 int take_over_main(int argc, char **argv)
