@@ -106,8 +106,8 @@ int cx2_spi_read(const struct cx2_spi *spi, u32 address, u8 *to, u32 length)
 	return 0;
 }
 
-int cx2_spi_compare(const struct cx2_spi *spi, u32 address, const u8 *expected,
-		    u32 length)
+static int compare(const struct cx2_spi *spi, u32 address, const u8 *expected,
+		   u32 length)
 {
 	u8 page[CX2_SPI_PAGE];
 	u32 piece;
@@ -166,7 +166,7 @@ int cx2_spi_program(const struct cx2_spi *spi, u32 address, const u8 *from,
 		if (memchr_inv(from + done, 0xff, piece))
 			err = program_page(spi, address + done, from + done, piece);
 	}
-	return err ?: cx2_spi_compare(spi, address, from, length);
+	return err ?: compare(spi, address, from, length);
 }
 
 static int read_medium(const struct cx2_fs2_medium *medium, u32 address, u8 *to,

@@ -21,11 +21,11 @@ void cx2_spi_close(struct cx2_spi *spi);
 
 int cx2_spi_read(const struct cx2_spi *spi, u32 address, u8 *to, u32 length);
 int cx2_spi_erase(const struct cx2_spi *spi, u32 address);
-/* Clear bits, and read them back. @address is aligned to a gateway block. */
+/*
+ * Clear bits, and read them back: -EBADMSG if the flash holds something else.
+ * @address is aligned to a gateway block.
+ */
 int cx2_spi_program(const struct cx2_spi *spi, u32 address, const u8 *from,
-		    u32 length);
-/* Returns -EBADMSG if the flash holds something else. */
-int cx2_spi_compare(const struct cx2_spi *spi, u32 address, const u8 *expected,
 		    u32 length);
 
 #endif /* CX2_CORE_FLASH_SPI_H */
