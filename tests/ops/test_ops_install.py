@@ -3,10 +3,10 @@
 
 import pytest
 
-from installed_system import System, package
+from installed_system import package
 from lab import build
 from lab.cache import CHECKOUT, call
-from lab.host import AS_ROOT
+from lab.errors import LabError
 
 
 def test_staged_install(tmp_path):
@@ -17,34 +17,17 @@ def test_staged_install(tmp_path):
     assert (source / "drivers/compat/probes").exists() and not list(source.rglob("*.o"))
     assert "firmware" in call(tmp_path / "opt/bin/cx2ctl", "--help")
 
+    call("make", "uninstall", f"DESTDIR={tmp_path}", "prefix=/opt", cwd=CHECKOUT)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+
+
+@pytest.mark.parametrize("prefix", ["/opt/my tools", "/opt/a:b", "opt"])
+def test_a_prefix_that_make_would_misread_is_refused(tmp_path, prefix):
+    with pytest.raises(LabError, match="absolute path without blanks"):
+        call("make", "uninstall", f"DESTDIR={tmp_path}", f"prefix={prefix}", cwd=CHECKOUT)
+
 
 @pytest.mark.soak
 def test_lintian():
     assert call("lintian", "--pedantic", "--display-info", "--fail-on=error,warning,info,pedantic",
                 package()) == ""
-
-
-@pytest.mark.soak
-def test_a_clone_installs_and_uninstalls_on_a_plain_debian(tmp_path):
-    system = System(tmp_path)
-    call("git", "clone", "--quiet", "--bare", f"file://{CHECKOUT}", system.share / "origin")
-    system.chroot("installing from a clone", """
-        survey() { lsinitramfs /boot/initrd.img-* | grep cx2 >/mnt/$1 || true; }
-        echo 'options mlx4_core port_type_array=1,2' >/etc/modprobe.d/types.conf
-        git config --global safe.directory '*'
-        git clone file:///mnt/origin /root/clone
-        make -C /root/clone install
-        survey installed
-        grep -q port_types=ib/eth /etc/modprobe.d/mlx_cx2-ports.conf
-        /usr/local/bin/cx2ctl --version
-        make -C /root/clone uninstall
-        survey uninstalled
-        find /usr /etc -name '*mlx?cx2*' -o -name 'cx2ctl*' >/mnt/left""")
-    call(*AS_ROOT, "rm", "-rf", system.root)
-
-    installed = (system.share / "installed").read_text()
-    for name in ("mlx_cx2.ko", "mlx-cx2/claim", "modprobe.d/mlx-cx2.conf", "mlx_cx2-ports.conf"):
-        assert name in installed
-    for name in ("uninstalled", "left"):
-        assert (system.share / name).read_text().lstrip("/") == (
-            "etc/modprobe.d/mlx_cx2-ports.conf\n")

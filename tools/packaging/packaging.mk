@@ -3,6 +3,13 @@
 
 prefix ?= /usr/local
 
+# Make would split such a path, and remove other files than ours.
+ifneq ($(filter install% uninstall,$(MAKECMDGOALS)),)
+ifneq ($(subst :, ,$(prefix)),$(filter /%,$(firstword $(prefix))))
+$(error prefix must be an absolute path without blanks or colons)
+endif
+endif
+
 PACKAGING := tools/packaging
 # The version is written once, in the Debian changelog.
 CX2_VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' $(PACKAGING)/debian/changelog)
@@ -44,17 +51,21 @@ install-files: build/cx2ctl
 
 ifdef DESTDIR
 install: install-files
+
+uninstall:
+	rm -f $(INSTALLED_TARGETS:%="$(DESTDIR)%")
+	rm -rf "$(DESTDIR)$(DKMS_SOURCE)"
 else
 install:
 	@$(PACKAGING)/local check
 	@$(PACKAGING)/prerequisites install
 	@$(MAKE) --no-print-directory cx2ctl
 	@$(PACKAGING)/local install $(CX2_VERSION) "$(prefix)" $(MAKE) --no-print-directory install-files
-endif
 
 uninstall:
 	@$(PACKAGING)/local check
 	@$(PACKAGING)/local uninstall $(INSTALLED_TARGETS)
+endif
 
 # Debian's tools want debian/ at the top, and leave their output above it.
 DEB_TREE := build/deb/mlx-cx2-$(CX2_VERSION)
