@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The fuzzers of the firmware image and VPD parsers.
 
-OPS_FUZZER = clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+# Clang 14's ASan can collide with a PIE where addresses are very random.
+OPS_FUZZER = clang -g -O1 -no-pie -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	$(CX2CTL_CFLAGS) -Wno-missing-prototypes \
 	-o $@ $(filter %.c,$^) $(shell pkg-config --libs glib-2.0)
 
