@@ -39,10 +39,12 @@ int cx2_ib_size_rq(struct cx2_ib_qp *qp, u32 *max_wr, u32 *max_sge, u32 inline_s
 
 int cx2_ib_qp_pin_rings(struct cx2_ib_qp *qp, struct ib_udata *udata, u64 ring, u64 record)
 {
+	/* An inline receive puts its data into the WQE itself. */
+	int access = qp->inline_recv ? IB_ACCESS_LOCAL_WRITE : 0;
 	int err;
 
 	err = cx2_ib_pin_ring(qp->ibqp.device, &qp->queue.pinned, ring,
-			      cx2_ib_ring_size(&qp->sq) + cx2_ib_ring_size(&qp->rq), 0);
+			      cx2_ib_ring_size(&qp->sq) + cx2_ib_ring_size(&qp->rq), access);
 	if (err || !qp->rq.entries)
 		return err;
 	return cx2_ib_queue_pin_record(&qp->queue, udata, record, sizeof(__be32));

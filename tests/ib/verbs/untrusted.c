@@ -130,6 +130,19 @@ CHECK(untrusted, queue_pairs)
 	equal(qp_with(core.qp_type, IBV_QPT_DRIVER), EOPNOTSUPP);
 }
 
+/* Or the chip would write to pages that the process may only read. */
+CHECK(untrusted, inline_receives_need_a_writable_ring)
+{
+	struct qp_request req;
+
+	become_nobody();
+	req = good_qp();
+	req.ours.inl_recv_sz = 64;
+	equal(create_qp(&req), 0);
+	req.ours.buf_addr = read_only;
+	equal(create_qp(&req), EFAULT);
+}
+
 static int create_srq(uint32_t wqes, uint32_t sges, uint64_t ring, uint64_t record)
 {
 	struct ib_uverbs_create_srq core = {
