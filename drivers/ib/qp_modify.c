@@ -33,7 +33,8 @@ void cx2_ib_qp_reset(struct cx2_ib_qp *qp)
 
 	lockdep_assert_held(&qp->lock);
 
-	if (holds_link(qp, qp->state))
+	/* In whatever state: an error that the chip found itself left the port open. */
+	if (qp->ibqp.qp_type == IB_QPT_SMI)
 		cx2_port_close(hw_port(qp));
 	if (qp->state != IB_QPS_RESET)
 		cx2_qp_reset(core, &qp->hw);

@@ -82,6 +82,19 @@ def test_manager_changes_become_events(boot):
     verbs(blade, INFINIBAND, "datagrams")
 
 
+@pytest.mark.soak
+def test_port_closes_after_the_chip_has_failed_its_qp0(boot):
+    lab = boot(OURS_FAST, up=False)
+    blade = lab.blade(1)
+    qp0, = (qp for qp in json.loads(blade.sh("rdma -dd -j resource show qp"))
+            if qp["type"] == "SMI")
+    blade.card().control(f"inject qp-error {qp0['drv_hw_qpn']}")
+    blade.wait_until("rdma resource show qp type SMI | grep -q 'state ERR'")
+    blade.card().control("costs clear")
+    blade.unload()
+    assert blade.card().control("costs")["commands"].get("CLOSE_PORT") == 1
+
+
 def test_node_description_reaches_the_manager_by_trap(boot):
     blade = boot(OURS).blade(1)
     lid = blade.port(INFINIBAND).rdma_attribute("lid")
