@@ -92,8 +92,10 @@ static void flush_sends(struct cx2_ib_cq *cq, struct cx2_ib_qp *qp)
 	u16 index = qp->sq.tail;
 	u32 left;
 
-	for (left = qp->sq.entries; left && has_room(cq) && send_is_posted(qp, index); left--)
+	for (left = qp->sq.entries; left && has_room(cq) && send_is_posted(qp, index); left--) {
 		write_flush(cq, qp, CX2_CQE_IS_SEND, index++);
+		cond_resched();
+	}
 }
 
 static void flush_receives(struct cx2_ib_cq *cq, struct cx2_ib_qp *qp)
