@@ -69,7 +69,7 @@ static int alloc_kernel_memory(struct cx2_ib_cq *cq, u32 entries)
 static void init_cq(struct cx2_ib_cq *cq, u32 entries)
 {
 	cq->ibcq.cqe = entries - 1;
-	cq->last_qpn = CX2_IB_NO_QPN;
+	cx2_ib_cq_forget_qps(cq);
 	cq->hw.completion = on_completion;
 	cq->hw.error = on_error;
 	spin_lock_init(&cq->lock);
@@ -201,7 +201,7 @@ void cx2_ib_cq_detach(struct cx2_ib_cq *cq, struct cx2_ib_qp *qp)
 
 	/* This also waits for any poll that found the QP before. */
 	scoped_guard(spinlock_irqsave, &cq->lock)
-		cq->last_qpn = CX2_IB_NO_QPN;
+		cx2_ib_cq_forget_qps(cq);
 
 	/* ib_core stops a CQ's handler once its QPs have gone: let none start late. */
 	irq_work_sync(&cq->dead_event);

@@ -15,6 +15,12 @@ struct cx2_ib_qp;
 /* No masked QP number looks like this. */
 #define CX2_IB_NO_QPN	cpu_to_be32(U32_MAX)
 
+/* The last QP to complete a request of one kind, since they come in runs. */
+struct cx2_ib_recent {
+	struct cx2_ib_qp *qp;
+	__be32 qpn;
+};
+
 struct cx2_ib_cq {
 	struct ib_cq ibcq;
 
@@ -24,10 +30,11 @@ struct cx2_ib_cq {
 	struct cx2_cqe *next;		/* entry number @consumer */
 	struct cx2_cqe *end;
 	struct cx2_cq_record *record;
-	struct cx2_ib_qp *last_qp;	/* completions come in runs */
-	__be32 last_qpn;
+	struct cx2_ib_recent sender;
+	struct cx2_ib_recent receiver;
 	u8 owner;			/* the owner bit of a new entry at @next */
 	bool dead;			/* software completes the QPs' requests */
+	bool garbled;			/* no further entry is believed */
 
 	bool wants_events;
 	struct cx2_cqe *ring;
@@ -57,6 +64,12 @@ static inline struct cx2_cqe *cx2_ib_cqe(const struct cx2_ib_cq *cq, u32 index)
 static inline u8 cx2_ib_cqe_owner(const struct cx2_ib_cq *cq, u32 index)
 {
 	return index & (cq->ibcq.cqe + 1) ? CX2_CQE_OWNER : 0;
+}
+
+static inline void cx2_ib_cq_forget_qps(struct cx2_ib_cq *cq)
+{
+	cq->sender.qpn = CX2_IB_NO_QPN;
+	cq->receiver.qpn = CX2_IB_NO_QPN;
 }
 
 /* poll.c */

@@ -17,10 +17,22 @@ static void link_after_tail(struct cx2_ib_srq *srq, u16 index)
 	srq->tail = index;
 }
 
+static u16 index_in(const struct cx2_ib_srq *srq, const struct cx2_cqe *cqe)
+{
+	return be16_to_cpu(cqe->wqe_index) & (srq->entries - 1);
+}
+
+/* The scatter list of the WQE that @cqe names. */
+const struct cx2_wqe_data *cx2_ib_srq_scatter(const struct cx2_ib_srq *srq,
+					      const struct cx2_cqe *cqe)
+{
+	return wqe_at(srq, index_in(srq, cqe))->scatter;
+}
+
 /* Frees the WQE that @cqe names, if it was posted. Interrupts are off. */
 bool cx2_ib_srq_complete(struct cx2_ib_srq *srq, const struct cx2_cqe *cqe, u64 *wr_id)
 {
-	u16 index = be16_to_cpu(cqe->wqe_index) & (srq->entries - 1);
+	u16 index = index_in(srq, cqe);
 	struct cx2_ib_srq_slot *slot = &srq->slots[index];
 	bool posted;
 

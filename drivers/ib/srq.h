@@ -38,6 +38,8 @@ static inline struct cx2_ib_srq *to_cx2_srq(struct ib_srq *ibsrq)
 	return container_of(ibsrq, struct cx2_ib_srq, ibsrq);
 }
 
+const struct cx2_wqe_data *cx2_ib_srq_scatter(const struct cx2_ib_srq *srq,
+					      const struct cx2_cqe *cqe);
 bool cx2_ib_srq_complete(struct cx2_ib_srq *srq, const struct cx2_cqe *cqe, u64 *wr_id);
 
 #endif /* CX2_IB_SRQ_H */

@@ -13,11 +13,13 @@
 #define RQ_ENTRIES	8
 #define RQ_SGES		4
 #define CQ_ENTRIES	16
+#define UNUSED_CQE_BIT	0x20
 
 struct rig {
 	struct cx2_ib_qp qp;
 	struct cx2_ib_cq cq;
-	struct ib_device ibdev;
+	struct cx2_ib_dev dev;
+	struct cx2_dev core;
 	u8 sq[SQ_ENTRIES * SQ_STRIDE];
 	struct cx2_wqe_data rq[RQ_ENTRIES * RQ_SGES];
 	struct cx2_cqe cqes[CQ_ENTRIES];
@@ -48,15 +50,30 @@ static void open_cq(struct rig *rig)
 	spin_lock_init(&cq->lock);
 	xa_init(&cq->qps);
 	init_irq_work(&cq->dead_event, cx2_ib_dead_event_work);
-	cq->ibcq.device = &rig->ibdev;
+	cq->ibcq.device = &rig->dev.ibdev;
 	cq->ibcq.cqe = CQ_ENTRIES - 1;
 	cq->ring = rig->cqes;
 	cq->next = rig->cqes;
 	cq->end = rig->cqes + CQ_ENTRIES;
 	cq->record = &rig->cq_record;
-	cq->last_qpn = CX2_IB_NO_QPN;
+	cx2_ib_cq_forget_qps(cq);
 	for (i = 0; i < CQ_ENTRIES; i++)
 		rig->cqes[i].owner_opcode = CX2_CQE_OWNER;
+}
+
+/* The core counts as failed already, so that cx2_fail() touches no device. */
+static void open_device(struct rig *rig)
+{
+	struct cx2_ib_dev *dev = &rig->dev;
+
+	spin_lock_init(&rig->core.fence_lock);
+	rig->core.failed = true;
+	dev->core = &rig->core;
+	mutex_init(&dev->qps_lock);
+	INIT_LIST_HEAD(&dev->qps);
+	list_add(&rig->qp.node, &dev->qps);
+	dev->ports[0].dev = dev;
+	dev->ports[0].flags = BIT(CX2_IB_PORT_SILENT);
 }
 
 static int rig_init(struct kunit *test)
@@ -69,6 +86,7 @@ static int rig_init(struct kunit *test)
 		return -ENOMEM;
 	test->priv = rig;
 
+	open_device(rig);
 	open_cq(rig);
 	cx2_ib_qp_init(qp);
 	qp->ibqp.qp_type = IB_QPT_RC;
@@ -298,21 +316,116 @@ static void receives_end_their_lists_and_fill_the_ring(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, recv(rig, 0, 1), 0);
 }
 
+/* The CQ's last entry is nonsense. Starts the CQ's belief afresh. */
+static void expect_stray(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	expect_no_completion(test);
+	KUNIT_EXPECT_TRUE(test, rig->cq.garbled);
+	rig->cq.garbled = false;
+}
+
 static void nonsense_completions_reach_no_caller(struct kunit *test)
 {
 	struct rig *rig = test->priv;
 
 	plain_send(rig, 7, 1);
 	produce(rig, QPN + 1, CX2_CQE_IS_SEND | CX2_WQE_OP_SEND, 0);
+	expect_stray(test);
 	produce_send(rig, 1);
+	expect_stray(test);
 	produce(rig, QPN, CX2_CQE_OP_RECV, 0);
-	expect_no_completion(test);
+	expect_stray(test);
+
+	/* The QP only receives through this CQ. */
+	rig->qp.send_cq = NULL;
+	produce_send(rig, 0);
+	expect_stray(test);
+	rig->qp.send_cq = &rig->cq;
 
 	produce(rig, QPN, CX2_CQE_IS_SEND | 0x1f, 0);
-	produce_send(rig, 0);
 	expect_completion(test, 7, IB_WC_GENERAL_ERR);
+	produce_send(rig, 0);
+	expect_stray(test);
+	EXPECT_DWORDS(test, &rig->cq_record, 6);
+}
+
+static void send_completions_name_their_operation(struct kunit *test)
+{
+	static const struct {
+		u8 kind;
+		enum ib_wc_opcode opcode;
+		int flags;
+		u32 len;
+	} cases[] = {
+		{ CX2_WQE_OP_SEND_INV, IB_WC_SEND },
+		{ CX2_WQE_OP_READ, IB_WC_RDMA_READ },
+		{ CX2_WQE_OP_READ | UNUSED_CQE_BIT, IB_WC_RDMA_READ },
+		{ CX2_WQE_OP_FAST_REG, IB_WC_REG_MR },
+		{ CX2_WQE_OP_WRITE_IMM, IB_WC_RDMA_WRITE, IB_WC_WITH_IMM },
+		{ CX2_WQE_OP_MASKED_FETCH_ADD, IB_WC_MASKED_FETCH_ADD, 0, 8 },
+	};
+	struct rig *rig = test->priv;
+	struct ib_wc wc;
+
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		plain_send(rig, i, 1);
+		produce(rig, QPN, CX2_CQE_IS_SEND | cases[i].kind, i);
+		wc = expect_completion(test, i, IB_WC_SUCCESS);
+		KUNIT_EXPECT_EQ(test, wc.opcode, cases[i].opcode);
+		KUNIT_EXPECT_EQ(test, wc.wc_flags, cases[i].flags);
+		KUNIT_EXPECT_EQ(test, wc.byte_len, cases[i].len);
+	}
+}
+
+static void produce_recv(struct rig *rig, u8 opcode, u32 len)
+{
+	produce(rig, QPN, opcode, 0)->len = cpu_to_be32(len);
+}
+
+static void received_length_must_fit_the_buffers(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	/* A longer list was here a lap ago. */
+	rig->rq[3] = (struct cx2_wqe_data){ .len = cpu_to_be32(U16_MAX) };
+	recv(rig, 1, 2);
+	produce_recv(rig, CX2_CQE_OP_RECV, 0x202);
+	expect_stray(test);
+	produce_recv(rig, CX2_CQE_OP_RECV_IMM, U32_MAX);
+	expect_stray(test);
+	produce_recv(rig, CX2_CQE_OP_RECV, 0x201);
+	KUNIT_EXPECT_EQ(test, expect_completion(test, 1, IB_WC_SUCCESS).byte_len, 0x201);
+
+	recv(rig, 2, 0);
+	produce_recv(rig, CX2_CQE_OP_RECV_WRITE_IMM, 5000);
+	expect_completion(test, 2, IB_WC_SUCCESS);
+	recv(rig, 3, 1);
+	produce_recv(rig, CX2_CQE_OP_ERROR, U32_MAX);
+	expect_completion(test, 3, IB_WC_GENERAL_ERR);
+
+	rig->qp.is_datagram = true;
+	recv(rig, 4, 1);
+	produce_recv(rig, CX2_CQE_OP_RECV_WRITE_IMM, 0x101);
+	expect_stray(test);
+}
+
+static void what_follows_nonsense_is_flushed(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+
+	for (u64 id = 1; id <= 3; id++)
+		recv(rig, id, 1);
+	produce_recv(rig, CX2_CQE_OP_RECV, 10);
+	produce(rig, QPN + 1, CX2_CQE_OP_RECV, 1);
+	produce_recv(rig, CX2_CQE_OP_RECV, 30);
+	expect_completion(test, 1, IB_WC_SUCCESS);
 	expect_no_completion(test);
-	EXPECT_DWORDS(test, &rig->cq_record, 5);
+
+	cx2_ib_fail_work(&rig->dev.fail_work);
+	expect_completion(test, 2, IB_WC_WR_FLUSH_ERR);
+	expect_completion(test, 3, IB_WC_WR_FLUSH_ERR);
 }
 
 static void purge_keeps_the_other_qps_entries_in_order(struct kunit *test)
@@ -341,21 +454,13 @@ static void purge_keeps_the_other_qps_entries_in_order(struct kunit *test)
 
 static void dead_card_flushes_old_and_new_requests(struct kunit *test)
 {
-	struct cx2_ib_dev *dev = kunit_kzalloc(test, sizeof(*dev), GFP_KERNEL);
 	struct rig *rig = test->priv;
-
-	KUNIT_ASSERT_NOT_NULL(test, dev);
-	mutex_init(&dev->qps_lock);
-	INIT_LIST_HEAD(&dev->qps);
-	list_add(&rig->qp.node, &dev->qps);
-	dev->ports[0].dev = dev;
-	dev->ports[0].flags = BIT(CX2_IB_PORT_SILENT);
 
 	plain_send(rig, 1, 1);
 	plain_send(rig, 2, 1);
 	recv(rig, 4, 1);
 	produce_send(rig, 0);
-	cx2_ib_fail_work(&dev->fail_work);
+	cx2_ib_fail_work(&rig->dev.fail_work);
 
 	rig->doorbells[5] = 0;
 	KUNIT_EXPECT_EQ(test, plain_send(rig, 3, 1) | recv(rig, 5, 1), 0);
@@ -374,6 +479,9 @@ static struct kunit_case ib_ring_cases[] = {
 	KUNIT_CASE(large_send_must_fit_its_wqe),
 	KUNIT_CASE(receives_end_their_lists_and_fill_the_ring),
 	KUNIT_CASE(nonsense_completions_reach_no_caller),
+	KUNIT_CASE(send_completions_name_their_operation),
+	KUNIT_CASE(received_length_must_fit_the_buffers),
+	KUNIT_CASE(what_follows_nonsense_is_flushed),
 	KUNIT_CASE(purge_keeps_the_other_qps_entries_in_order),
 	KUNIT_CASE(dead_card_flushes_old_and_new_requests),
 	{}
