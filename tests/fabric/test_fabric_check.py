@@ -6,8 +6,7 @@ import subprocess
 import pytest
 
 from cabling import (FACTORY_HCA, GROUPS, HEADER, LEGEND, Cabling, fabric, fat_tree, ibsim, kinds,
-                     kinds_and_rows, leaf_spine, plant_faults, refusal, report, write_csv,
-                     write_workbook)
+                     kinds_and_rows, plant_faults, refusal, report, write_csv, write_workbook)
 
 
 def check(plan, cables, *options):
@@ -29,12 +28,32 @@ def test_each_fault_is_named_once(cables, tmp_path, form, known_by):
     expected = plant_faults(cables)
     cables.forget_names(hosts=known_by == "guid", switches=known_by != "name")
     scan = getattr(cables, form)(tmp_path / "scan")
-    if (form, known_by) == ("port_list", "guid"):
-        hosts = {name: guid + 1 for name, guid in cables.guids.items() if "node" in name}
-        listed = leaf_spine()
-        listed.guids.update(hosts)
-        listed.workbook(plan, GUIDs=listed.guid_rows())
     assert kinds_and_rows(report("check", plan, "--scan", scan)) == expected
+
+
+@pytest.mark.parametrize("form", ["dump", "port_list"])
+@pytest.mark.parametrize("port", [0, 1, 2], ids=["node", "port-1", "port-2"])
+def test_any_of_an_adapters_guids_serves(cables, tmp_path, form, port):
+    guids = [[name, f"{guid + port:#x}"] for name, guid in cables.guids.items() if "node" in name]
+    plan = cables.workbook(tmp_path / "plan.xlsx", GUIDs=[["Name", "GUID"], *guids])
+    cables.forget_names(switches=False)
+    answer = report("check", plan, "--scan", getattr(cables, form)(tmp_path / "scan"))
+    assert (answer["findings"], answer["warnings"], answer["matched"]["guid"]) == ([], [], 16)
+
+
+def test_a_neighbouring_guid_is_not_taken_for_another_function(tmp_path):
+    cables = Cabling([(("node1", "mlx5_0"), ("leaf1", 1))])
+    plan = cables.workbook(tmp_path / "plan.xlsx", GUIDs=cables.guid_rows())
+    seen = Cabling([(("node1 mlx5_1", 1), ("leaf1", 1))])
+    assert kinds(report("check", plan, "--scan", seen.port_list(tmp_path / "scan"))) == [
+        "wrong-port"]
+
+
+def test_links_with_no_planned_speed_are_owned_up_to(cables, tmp_path):
+    plan = cables.workbook(tmp_path / "plan.xlsx", Legend=[row[:3] for row in LEGEND])
+    cables.degrade(("node1", 1), "1xSDR")
+    [warning] = check(plan, cables)["warnings"]
+    assert warning["problem"] == "no speed is planned for 64 links, so a degraded one would pass"
 
 
 def test_a_finding_says_where_and_what_to_do(plan, cables):
@@ -187,6 +206,7 @@ def test_scans_that_disagree(plan, cables, tmp_path):
 @pytest.mark.parametrize("label, ports, seen", [
     (2, None, ("node1 mlx4_0", 2)), (3, None, ("node1 mlx4_1", 1)),
     ("mlx4_1/P2", None, ("node1 mlx4_1", 2)), ("U2/P1", None, ("node1 HCA-2", 1)),
+    ("ib0", None, ("node1 mlx4_0", 1)), ("IB1", None, ("node1 mlx4_0", 2)),
     ("left", [["Label", "Device", "Port"], ["Left", "mlx4_1", 2]], ("node1 mlx4_1", 2)),
     (1, [["Label", "Device", "Name"], [1, "mlx4_0/P2", "node*"], [1, "mlx4_3", ""]],
      ("node1 mlx4_0", 2)),

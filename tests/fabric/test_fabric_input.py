@@ -8,8 +8,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from cabling import (GROUPS, HEADER, LEGEND, fabric, kinds, refusal, report, write_csv,
-                     write_workbook)
+from cabling import (GROUPS, HEADER, LEGEND, fabric, kinds, read_workbook, refusal, report,
+                     write_csv, write_workbook)
 from raw_workbook import parts, write_parts
 
 
@@ -49,7 +49,11 @@ LAYOUTS = {
     "extra column": lambda rows: [row[:4] + ["Notes"] + row[4:] for row in rows],
     "prefixed titles": headed("Source Rack", "Source U", "Source Name", "Source Port",
                               "Dest. rack", "Dest. U", "Dest. name", "Dest. port"),
+    "host and switch": headed("Rack", "U", "Host", "Host port", "Rack", "U", "Switch", "Port no."),
     "A and Z": headed("A-Rack", "A-U", "A-Node", "A-Port", "Z-Rack", "Z-U", "Z-Node", "Z-Port"),
+    "a cable's own name": lambda rows: [
+        ["Name", *(f"{end} {title}" for end in ("From", "To") for title in HEADER[4:])],
+        *([f"C{n}", *row] for n, row in enumerate(rows[2:]))],
     "NVIDIA's misprint": headed(*HEADER[:5], "Name", "Name", "Port"),
 }
 
@@ -128,6 +132,34 @@ def test_a_bad_cell_is_named(rows, tmp_path, column, value, message):
     rows[2][column] = value
     path = write_workbook(tmp_path / "a.xlsx", Legend=LEGEND, PTP=rows)
     assert f"a.xlsx, sheet PTP, {message}" in refusal("lint", path)
+
+
+@pytest.mark.parametrize("column", [0, 2, 5])
+def test_an_error_value_is_refused_in_csv_too(rows, tmp_path, column):
+    rows[2][column] = "#N/A"
+    assert "holds the error #N/A" in refusal("lint", write_csv(tmp_path / "a.csv", rows))
+
+
+@pytest.mark.parametrize("header, cell", [
+    (["Name", "Port"] * 4, "E1"), (["Name", "Device", "Port", "Name", "Port"], "D1"),
+    (["Name", "Port", "Port", "Name", "Port"], "E1")])
+def test_a_third_end_is_not_guessed_at(tmp_path, header, cell):
+    path = write_csv(tmp_path / "a.csv", [header, range(1, len(header) + 1)])
+    assert f"cell {cell}: a third column of" in refusal("lint", path)
+
+
+def test_places_are_kept_as_typed(tmp_path):
+    rows = [GROUPS, HEADER, ["12E3", "U5", "node1", 1, "3.10", "07", "leaf1", 1],
+            ["12E3", "5", "node1", 2, "3.10", "7", "leaf1", 2]]
+    out = tmp_path / "out.xlsx"
+    answer = report("export", write_csv(tmp_path / "a.csv", rows + LEGEND), "-o", out)
+    assert "two-places" not in kinds(answer, "warnings")
+    assert read_workbook(out)["PTP"][2][9:] == ["12E3 U5 node1-P1", "3.10 U7 leaf1-P01"]
+
+
+def test_an_ibdm_topology_is_called_one(plan, tmp_path):
+    report("export", plan, "-o", tmp_path / "a.topo")
+    assert "an ibdm topology" in refusal("lint", tmp_path / "a.topo")
 
 
 @pytest.mark.parametrize("sheets, message", [

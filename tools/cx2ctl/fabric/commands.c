@@ -88,6 +88,9 @@ static struct plan *read_plan(const struct file *file)
 	if (!is_workbook(file) && is_dump(file))
 		die("%s: this is a dump, not a plan; 'cx2ctl fabric export' makes a plan of it",
 		    file->path);
+	if (!strcmp(file_extension(file->path), "topo"))
+		die("%s: an ibdm topology can be written, but not read; give the workbook that it was made from",
+		    file->path);
 	read_table(plan, file, TABLE_CABLES);
 	plan_build(read_side_files(plan));
 	return plan;

@@ -313,6 +313,22 @@ static void count_scannable(struct plan *plan)
 			   .remedy = "Check those by other means.");
 }
 
+static void note_unrated(struct plan *plan)
+{
+	const struct cable *first = NULL;
+	int count = 0;
+
+	for (const struct cable *cable = plan->fabric.cables; cable; cable = cable->next)
+		if (cable_network(cable) == NET_INFINIBAND && !cable->rate.speed && !count++)
+			first = cable;
+	/* The lack of a legend has been warned of. */
+	if (count && plan->tables.first[TABLE_LEGEND])
+		report_add(&plan->report, KIND_UNCHECKED, .planned = { first },
+			   .problem = text("no speed is planned for %s, so a degraded one would pass",
+					   text_count(count, "link")),
+			   .remedy = "Fill in the legend's Speed column, as 4x-10G.");
+}
+
 void compare(struct plan *plan, struct scan *scan)
 {
 	static void (*const passes[])(struct report *, struct cable *) = {
@@ -324,6 +340,7 @@ void compare(struct plan *plan, struct scan *scan)
 
 	report->compared = true;
 	count_scannable(plan);
+	note_unrated(plan);
 	match_devices(plan, scan);
 	leave_out_unknowable(&plan->fabric);
 	leave_out_unknowable(&scan->fabric);

@@ -12,7 +12,7 @@ const struct table_form table_forms[TABLE_COUNT] = {
 		{ "Rack", "cabinet" },
 		{ "U", "unit ru rackunit" },
 		{ "Name", NAME_ALIASES " device switch", FIELD_NEEDED },
-		{ "HCA/port", "port", FIELD_NEEDED },
+		{ "HCA/port", "port portno portnumber hostport switchport", FIELD_NEEDED },
 		{ "Rack" },
 		{ "U" },
 		{ "Name", NULL, FIELD_NEEDED },
@@ -81,7 +81,7 @@ struct candidate {
 /* The columns that could hold one field of a cable's ends. */
 struct candidates {
 	int count;
-	struct candidate at[3];
+	struct candidate at[8];
 };
 
 static const char *squeeze(const char *title, char word[WORD_SIZE])
@@ -167,6 +167,28 @@ static enum side left_side(const struct candidates *found)
 	return SOURCE;
 }
 
+/* Of more than two columns, only those whose titles name an end can be told to hold one. */
+static void keep_sided(struct candidates *found)
+{
+	struct candidates sided = {};
+
+	for (int i = 0; i < found->count; i++)
+		if (found->at[i].side != EITHER)
+			sided.at[sided.count++] = found->at[i];
+	if (found->count > 2 && sided.count == 2 && sided.at[0].side != sided.at[1].side)
+		*found = sided;
+}
+
+static void check_two_ends(const struct header *header, const struct row *row,
+			   const struct candidates *found)
+{
+	for (int field = END_NAME; field <= END_PORT; field++)
+		if (found[field].count > 2)
+			die("%s: a third column of %s, and a cable has two ends; retitle it, or put each table on a sheet of its own",
+			    cell_name(header->sheet, row->number, found[field].at[2].column),
+			    field == END_NAME ? "names" : "ports");
+}
+
 static void assign_ends(struct header *header, const struct candidates *found)
 {
 	int boundary = MAX(found[END_NAME].at[0].column, found[END_PORT].at[0].column);
@@ -211,12 +233,17 @@ static bool parse_cables(struct header *header, const struct row *row, const str
 		found[field].at[found[field].count++] = (struct candidate){ column, side };
 	}
 	/* NVIDIA's own example heads the destination "Rack, Name, Name, Port". */
-	if (names->count == 3 && found[END_U].count == 1) {
+	if (names->count == 3 && found[END_U].count == 1 && names->at[1].side == EITHER) {
 		found[END_U].at[found[END_U].count++] = names->at[1];
 		names->at[1] = names->at[--names->count];
 	}
+	for (int field = 0; field < END_FIELDS; field++)
+		keep_sided(&found[field]);
 	assign_ends(header, found);
-	return is_complete(header, form);
+	if (!is_complete(header, form))
+		return false;
+	check_two_ends(header, row, found);
+	return true;
 }
 
 bool header_parse(struct header *header, const struct row *row, const struct row *above)

@@ -31,10 +31,31 @@ static void pair(struct device *planned, struct device *seen, enum matched_by ho
 	seen->match = planned;
 }
 
-static void match_guids(const struct matcher *matcher)
+static bool adapters_differ(const struct device *a, const struct device *b)
+{
+	int one = adapter_index(a->adapter), other = adapter_index(b->adapter);
+
+	return one >= 0 && other >= 0 && one != other;
+}
+
+static struct device *guid_owner(const struct scan *scan, const struct device *planned)
+{
+	return scan_find(scan, planned->guid);
+}
+
+/* A list of ports has no node GUIDs. Up to ConnectX-3, port 1 has the one that follows. */
+static struct device *next_guid_owner(const struct scan *scan, const struct device *planned)
+{
+	struct device *seen = scan_find(scan, planned->guid + 1);
+
+	return seen && !has_node_guid(scan, seen) && !adapters_differ(planned, seen) ? seen : NULL;
+}
+
+static void match_guids(const struct matcher *matcher,
+			struct device *(*owner)(const struct scan *, const struct device *))
 {
 	for (struct device *device = matcher->plan->fabric.devices; device; device = device->next) {
-		struct device *seen = device->guid ? scan_find(matcher->scan, device->guid) : NULL;
+		struct device *seen = device->guid ? owner(matcher->scan, device) : NULL;
 
 		if (seen && is_open(seen) && is_open(device) &&
 		    seen->is_switch == device->is_switch)
@@ -112,9 +133,7 @@ static bool may_be(const struct matcher *matcher, const struct device *a, const 
 	name = g_hash_table_lookup(matcher->known_as, seen);
 	if (!name)
 		return true;
-	return !strcmp(name, short_name(planned)) &&
-	       (adapter_index(seen->adapter) < 0 || adapter_index(planned->adapter) < 0 ||
-		adapter_index(seen->adapter) == adapter_index(planned->adapter));
+	return !strcmp(name, short_name(planned)) && !adapters_differ(planned, seen);
 }
 
 /* Adds the evidence of one cable: positive if it speaks for the candidate. */
@@ -305,7 +324,8 @@ void match_devices(struct plan *plan, struct scan *scan)
 	scoped_table known_as = g_hash_table_new(NULL, NULL);
 	const struct matcher matcher = { plan, scan, planned_names, known_as };
 
-	match_guids(&matcher);
+	match_guids(&matcher, guid_owner);
+	match_guids(&matcher, next_guid_owner);
 	match_names(&matcher, full_name);
 	match_names(&matcher, whole_description);
 	match_names(&matcher, numbered_name);

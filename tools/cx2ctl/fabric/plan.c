@@ -45,11 +45,26 @@ static void add_host(struct plan *plan, const struct record *row, int side)
 			   .remedy = "Correct the name, or add a legend row for it.");
 }
 
+/* A spreadsheet may write rack 3 as 3.0, but 3E4 is a name. */
+static const char *plain_rack(const char *cell)
+{
+	return g_str_has_suffix(cell, ".0") && text_number(cell) >= 0 ?
+	       text("%d", text_number(cell)) : cell;
+}
+
+/* 7, 07, 7.0 and U7 are one place. */
+static const char *plain_u(const char *cell)
+{
+	const char *digits = cell + strspn(cell, "Uu ");
+
+	if (*cell != '0' && !cell[strspn(cell, G_CSET_DIGITS)])
+		return cell;
+	return text_number(digits) < 0 ? cell : text("%d", text_number(digits));
+}
+
 /* Returns whether @cell agrees with what earlier rows said. */
 static bool settle(const char **known, const char *cell)
 {
-	if (strpbrk(cell, ".E") && text_number(cell) >= 0)
-		cell = text("%d", text_number(cell));
 	if (!**known)
 		*known = cell;
 	return !*cell || !g_ascii_strcasecmp(*known, cell);
@@ -68,8 +83,8 @@ static void note_host(struct plan *plan, const struct record *row, int side)
 	if (!host->legend && side == CABLE_DESTINATION)
 		host->is_switch = true;
 
-	same_rack = settle(&host->rack, field[END_RACK]);
-	same_u = settle(&host->u, field[END_U]);
+	same_rack = settle(&host->rack, plain_rack(field[END_RACK]));
+	same_u = settle(&host->u, plain_u(field[END_U]));
 	if (!same_rack || !same_u)
 		report_add(&plan->report, KIND_TWO_PLACES, .device = host,
 			   .rows = { row, host->record },

@@ -177,8 +177,9 @@ struct host_port host_port(const struct plan *plan, const struct device *host,
 	if (row)
 		return mapped_port(host, row);
 
-	/* Bare numbers count through the ports of each adapter in turn. */
-	number = plain_port(label);
+	/* Bare numbers count through the ports of each adapter in turn, as IPoIB does from 0. */
+	number = g_ascii_strncasecmp(label, "ib", 2) ? plain_port(label) :
+						       plain_port(label + 2) + 1;
 	if (number > 0)
 		return (struct host_port){
 			nth_adapter(host, (number - 1) / each), (number - 1) % each + 1

@@ -16,6 +16,11 @@ struct device *scan_find(const struct scan *scan, uint64_t guid)
 	       g_hash_table_lookup(scan->by_port_guid, &guid);
 }
 
+bool has_node_guid(const struct scan *scan, const struct device *device)
+{
+	return g_hash_table_contains(scan->by_node_guid, &device->guid);
+}
+
 bool has_own_name(const struct device *device)
 {
 	return *device->key && !g_str_has_prefix(device->key, "localhost") &&
@@ -57,7 +62,7 @@ static struct device *find_device(const struct scan *scan, const struct sighting
 	if (device || seen->is_switch)
 		return device;
 	device = g_hash_table_lookup(scan->by_port_guid, &first_port);
-	if (device && seen->node_guid && g_hash_table_lookup(scan->by_node_guid, &device->guid))
+	if (device && seen->node_guid && has_node_guid(scan, device))
 		return NULL;
 	return device;
 }

@@ -21,6 +21,7 @@ struct sighting {
 
 struct scan *scan_new(void);
 struct device *scan_find(const struct scan *scan, uint64_t guid);
+bool has_node_guid(const struct scan *scan, const struct device *device);
 
 /* Returns NULL, or how the link contradicts one that was added before. */
 const char *scan_add_link(struct scan *scan, const struct sighting *from,

@@ -3,6 +3,9 @@
 
 #include "sheet.h"
 
+/* As CSV files and pasted values hold them. */
+#define ERROR_VALUES "#REF! #N/A #DIV/0! #VALUE! #NAME? #NUM! #NULL!"
+
 bool is_workbook(const struct file *file)
 {
 	return g_str_has_prefix(file->data, "PK\3\4");
@@ -61,12 +64,19 @@ static void count_cells(struct book *book, size_t cells)
 		die("%s: more than the limit of %d cells", book->path, MAX_CELLS);
 }
 
+const char *cell_error(const char *name)
+{
+	return text(CELL_UNREADABLE "the error %s", name);
+}
+
 void sheet_set(struct sheet *sheet, int column, const char *value)
 {
 	if (!*value)
 		return;
 	if (column >= MAX_COLUMNS)
 		die("%s: more than the limit of %d columns", sheet->book->path, MAX_COLUMNS);
+	if (*value == '#' && text_among(value, ERROR_VALUES))
+		value = cell_error(value);
 	if (column >= sheet->pending->len)
 		g_ptr_array_set_size(sheet->pending, column + 1);
 	sheet->pending->pdata[column] = (void *)value;

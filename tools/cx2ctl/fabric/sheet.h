@@ -45,6 +45,7 @@ const char *cell_name(const struct sheet *sheet, int row, int column);
 
 /* For the two readers. */
 struct sheet *sheet_add(struct book *book, const char *name);
+const char *cell_error(const char *name);
 void sheet_set(struct sheet *sheet, int column, const char *value);
 void sheet_end_row(struct sheet *sheet, int number);
 void sheet_fill_down(struct sheet *sheet, int column, int top, int bottom);

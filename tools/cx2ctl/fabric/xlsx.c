@@ -260,7 +260,7 @@ static const char *cell_value(struct reader *reader)
 	}
 	value = take_text(reader);
 	if (!strcmp(reader->type, "e"))
-		return text(CELL_UNREADABLE "the error %s", value);
+		return cell_error(value);
 	if (reader->formula && !*value && strcmp(reader->type, "str"))
 		return CELL_UNREADABLE
 		       "a formula that was never calculated; save the file from a spreadsheet";
