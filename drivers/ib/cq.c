@@ -21,8 +21,11 @@ static void on_error(struct cx2_cq *hw)
 		.element.cq = ibcq,
 	};
 
+	/* Most of the kernel's users have no handler, and would stall with no clue. */
 	if (ibcq->event_handler)
 		ibcq->event_handler(&event, ibcq->cq_context);
+	else
+		ibdev_err_ratelimited(ibcq->device, "CQ %#x has overrun or failed\n", hw->cqn);
 }
 
 /* Returns 0 if no ring holds so many. One entry stays free, for resizing. */

@@ -95,6 +95,14 @@ def test_cq_overrun_reaches_only_its_owner(boot):
     verbs(blade, INFINIBAND, "reliable_connection")
 
 
+@pytest.mark.soak
+def test_overrun_of_a_kernel_cq_is_logged(boot):
+    blade = boot(OURS_FAST, up=False).blade(1)
+    cqn = json.loads(blade.sh("rdma -dd -j resource show cq"))[0]["drv_hw_cqn"]
+    blade.card().control(f"inject cq-overrun {cqn}")
+    blade.wait_until(f"dmesg | grep -q 'CQ {cqn:#x} has overrun'")
+
+
 def test_fatal_error_flushes_a_process_and_the_device_returns(boot):
     lab = boot(OURS, ipoib=True)
     blade = lab.blade(1)
