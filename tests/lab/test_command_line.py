@@ -7,9 +7,7 @@ import subprocess
 
 import pytest
 
-from lab import host
 from lab.cache import CHECKOUT
-from lab.errors import LabError
 
 CX2LAB = CHECKOUT / "tools/cx2lab"
 
@@ -77,10 +75,3 @@ def test_bad_arguments_are_named(arguments, complaint):
     assert done.returncode != 0
     assert complaint in done.stderr
     assert "Traceback" not in done.stderr
-
-
-def test_another_distribution_is_refused(monkeypatch):
-    monkeypatch.setattr("platform.freedesktop_os_release", lambda: {
-        "ID": "fedora", "VERSION_ID": "41", "PRETTY_NAME": "Fedora Linux 41"})
-    with pytest.raises(LabError, match="needs Debian 12 .* this is Fedora Linux 41"):
-        host.check_supported()

@@ -3,23 +3,11 @@
 
 import functools
 import os
-import platform
 
 from . import apt
-from .cache import CACHE, call, locked, step
-from .errors import LabError
+from .cache import CACHE, LAB, call, locked, step
 
 AS_ROOT = ("sudo",) if os.geteuid() else ()
-SUPPORTED = ("debian", "12", "x86_64")
-
-
-def check_supported() -> None:
-    release = platform.freedesktop_os_release()
-    found = (release["ID"], release.get("VERSION_ID"), platform.machine())
-    if found != SUPPORTED:
-        raise LabError("the lab needs Debian 12 on x86_64, and this is "
-                       f"{release['PRETTY_NAME']} on {platform.machine()}; "
-                       "a debian:12 container will do")
 
 
 def _missing_packages(area: str) -> list[str]:
@@ -32,7 +20,7 @@ def _missing_packages(area: str) -> list[str]:
 @functools.cache
 def prepare(area: str = "*") -> None:
     """Install what the host lacks of one area's packages, or of all."""
-    check_supported()
+    call(LAB / "check-host")
     if not _missing_packages(area):
         return
     with locked(CACHE / "host"):
