@@ -2,6 +2,7 @@
 """The model's transports under stock, between the two ports of one card."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +12,8 @@ from lab.testing import STOCK
 PROGRAM = "build/wire-transport"
 CASES = """mixed long_messages compare_swap fence wrong_rkey past_the_end region_forbids
     qp_forbids unaligned_atomic short_receive drain uc_loses_one_message""".split()
+# Cases lose a link's Nth packet, which must not be one of IPv6's own.
+SILENT = replace(STOCK, kernel_args="ipv6.disable_ipv6=1")
 
 
 class Wire:
@@ -35,7 +38,7 @@ def switch(request):
 @pytest.fixture
 def wire(boot, switch):
     commands = [f"bay B1 {switch}", f"bay B2 {switch}", "cable B1/17 B2/17"]
-    return Wire(boot(STOCK, bays={}, commands=commands, keep=True))
+    return Wire(boot(SILENT, bays={}, commands=commands, keep=True))
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -194,7 +194,7 @@ static void retries_exceeded(void)
 {
 	settings.retries = 3;
 	pair_connect();
-	lab("chassis drop 1B1 next 8");
+	lab("chassis drop 1B1 every 1");
 	fails(small_write, IBV_WC_RETRY_EXC_ERR);
 	lab("chassis drop 1B1 none");
 }
