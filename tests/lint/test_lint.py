@@ -35,7 +35,8 @@ def sources():
     return sorted(str(path.relative_to(CHECKOUT))
                   for top in CHECKOUT.iterdir() if top.name not in skipped
                   for path in (top, *top.rglob("*"))
-                  if path.is_file() and not path.name.endswith(".mod.c"))
+                  if "__pycache__" not in path.parts and path.is_file() and
+                  not path.name.endswith(".mod.c"))
 
 
 def c_files(folder):

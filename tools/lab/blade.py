@@ -31,7 +31,9 @@ LOAD = {
     "cx2": "modprobe mlx_cx2 {args}",
     "stock": "modprobe mlx4_core {args}; modprobe -a mlx4_ib mlx4_en",
 }
+# rmmod first looks for a file of that name, and the checkout's share dies in a suspend.
 UNLOAD = """
+cd /
 for module in mlx_cx2 mlx4_ib mlx4_en mlx4_core; do
     [ ! -e /sys/module/$module ] || rmmod $module
 done"""

@@ -12,13 +12,14 @@ WARNING = re.compile(
 REPORT_LINES = 60
 
 # kmemleak reports an object once it is five seconds old, and unchanged
-# between two scans.
+# between two scans. It misses a pointer that moves during one, so a third confirms.
 SCAN_FOR_LEAKS = """
 leaks=/sys/kernel/debug/kmemleak
 nap 5.2 &
 echo scan >$leaks
 wait
 echo scan >$leaks
+[[ ! $(<$leaks) ]] || { nap 1; echo scan >$leaks; }
 cat $leaks
 """
 # Unbinding frees as much as unloading, and leaves the symbols for the report.

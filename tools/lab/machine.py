@@ -17,11 +17,13 @@ GUEST_HZ = 250
 FIRST_ROOT_PORT = 0x10
 
 # With random addresses, QEMU would translate every program anew each time that it starts.
+# On a busy host, ARP's three tries can end before the peer has run at all.
 KERNEL_ARGS = """
     console=ttyS0 loglevel=5 oops=panic nokaslr norandmaps mitigations=off nowatchdog
     no_timer_check tsc=reliable cryptomgr.notests init_on_alloc=0 audit=0
     rcupdate.rcu_cpu_stall_timeout=120 sysctl.kernel.hung_task_timeout_secs=240
     pcie_ports=native log_buf_len=1M printk.devkmsg=on
+    sysctl.net.ipv4.neigh.default.mcast_solicit=60
     initcall_blacklist=init_encrypted,crypto_algapi_init,jent_mod_init
 """.split()
 # Filling the MAD layer's and IPoIB's rings is most of what a checked driver's load costs.
