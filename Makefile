@@ -4,7 +4,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 PYTHON := /usr/bin/python3
 LAB := PYTHONPATH=$(CURDIR)/tools $(PYTHON) -m
 
-.PHONY: module demo test soak lint clean help lab-packages
+.PHONY: module demo test soak coverage lint clean help lab-packages
 
 module:
 	@test -e "$(KDIR)/Makefile" || { echo "No kernel headers in $(KDIR):" \
@@ -18,6 +18,7 @@ help:
 	@echo "make demo        show the driver at work in two emulated blades"
 	@echo "make test        lint and test; TESTS=... gives pytest other arguments"
 	@echo "make soak        run the long tests"
+	@echo "make coverage    run all tests, and count the driver's lines that they reach"
 	@echo "make lint        run only the linters"
 	@echo "make bench       measure against the stock driver"
 
@@ -45,6 +46,13 @@ test: lab-packages
 soak: lab-packages
 	@tools/cx2lab prepare --kernel debug
 	@$(PYTEST) -m soak $(TESTS)
+
+coverage: export CX2LAB_COVERAGE = 1
+coverage: lab-packages
+	@rm -rf build/coverage
+	@tools/cx2lab prepare --kernel debug
+	@$(PYTEST) $(TESTS)
+	@$(LAB) lab.coverage
 
 lint: lab-packages
 	@$(PYTEST) --dist load tests/lint

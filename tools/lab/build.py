@@ -2,6 +2,7 @@
 """Building the checkout's own parts for the lab: the model and the driver."""
 
 import functools
+import os
 import shutil
 from pathlib import Path
 from typing import Sequence
@@ -13,6 +14,8 @@ from .errors import LabError
 MODULE_SOURCES = ("Kbuild", "drivers/**/*", "include/**/*", "tests/unit/*")
 KBUILD_OUTPUTS = (".o", ".ko", ".mod", ".cmd", ".d", ".order", ".pyc")
 SAME_PATH = "/proc/self/fd/9"
+COVERAGE = bool(os.environ.get("CX2LAB_COVERAGE"))
+DEBUG_OPTIONS = ["CX2_KUNIT=y", *(["GCOV_PROFILE=y"] if COVERAGE else [])]
 
 
 @functools.cache
@@ -82,7 +85,7 @@ def module(kernel_name: str) -> Path:
     archive = BUILD / "module" / f"{kernel_name}.tar"
     with locked(folder):
         _cached_kbuild(target, folder, f"KCFLAGS=-g0 -fmacro-prefix-map={SAME_PATH}/=",
-                       *(["CX2_KUNIT=y"] if kernel_name == "debug" else []), "modules")
+                       *(DEBUG_OPTIONS if kernel_name == "debug" else []), "modules")
         key = digest(target.folder.name, *(call("modinfo", "--field", field, built)
                                            for field in ("alias", "depends", "softdep")))
         indexes = entry(f"indexes-{key}", functools.partial(_index, target, built))

@@ -3,7 +3,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from . import health
+from . import coverage, health
 from .chassis import Lab
 from .spec import BladeSpec, CardSpec
 
@@ -96,6 +96,7 @@ class Pool:
             found = health.leaks([blade for blade in lab.blades
                                   if blade.installed and self._scan_for_leaks])
             found += self._empty(lab)
+            coverage.collect(lab.blades)
         return [f"{problem}\nin a lab used by {', '.join(lease.users)}"
                 for problem in found]
 
