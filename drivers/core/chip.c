@@ -10,11 +10,11 @@
 #include "chip.h"
 
 /* Real cards answer config reads well before they take commands. */
-#define RESET_QUIET_MS		1000
+#define RESET_QUIET_US		USEC_PER_SEC
 #define RESET_TIMEOUT_US	(2 * USEC_PER_SEC)
 #define SEMAPHORE_TIMEOUT_US	(10 * USEC_PER_SEC)
 /* Nothing says why, but every proven driver that owns the chip waits. */
-#define RELEASE_QUIET_MS	1000
+#define RELEASE_QUIET_US	USEC_PER_SEC
 #define POLL_US			(10 * USEC_PER_MSEC)
 
 static_assert(BITS_PER_LONG == 64, "a CQ's doorbell is one 64-bit write");
@@ -137,6 +137,12 @@ static int take_flash_semaphore(struct cx2_dev *dev)
 	return held ? no_answer(dev) : 0;
 }
 
+/* msleep() rounds a second up by as much as 32 ms. */
+static void keep_quiet(unsigned long us)
+{
+	usleep_range(us, us + USEC_PER_MSEC);
+}
+
 static int reset_chip(struct cx2_dev *dev)
 {
 	struct pci_dev *pdev = dev->pdev;
@@ -163,7 +169,7 @@ static int reset_chip(struct cx2_dev *dev)
 	 */
 	locked = pci_cfg_access_trylock(pdev);
 	cx2_write32(CX2_RESET_NOW, dev->regs + CX2_REG_RESET);
-	msleep(RESET_QUIET_MS);
+	keep_quiet(RESET_QUIET_US);
 	err = read_poll_timeout(pci_device_is_present, present, present,
 				POLL_US, RESET_TIMEOUT_US, false, pdev);
 	if (!err)
@@ -206,7 +212,7 @@ void cx2_ownership_down(struct cx2_dev *dev)
 		reset_chip(dev);
 
 	cx2_write32(0, dev->regs + CX2_REG_OWNER);
-	msleep(RELEASE_QUIET_MS);
+	keep_quiet(RELEASE_QUIET_US);
 }
 
 int cx2_chip_up(struct cx2_dev *dev)
