@@ -12,6 +12,8 @@ int cx2_uars_up(struct cx2_dev *dev);
 void cx2_uars_down(struct cx2_dev *dev);
 int cx2_mtts_up(struct cx2_dev *dev);
 void cx2_mtts_down(struct cx2_dev *dev);
+u32 cx2_mtt_run_take(struct cx2_dev *dev, size_t count);
+void cx2_mtt_run_give(struct cx2_dev *dev, u32 first, size_t count);
 int cx2_records_up(struct cx2_dev *dev);
 void cx2_records_down(struct cx2_dev *dev);
 int cx2_qpns_up(struct cx2_dev *dev);
