@@ -62,6 +62,12 @@ static struct cx2_ib_dev *alloc_device(struct cx2_dev *core)
 	if (!dev)
 		return NULL;
 
+	dev->ports = kcalloc(core->caps.ports, sizeof(*dev->ports), GFP_KERNEL);
+	if (!dev->ports) {
+		ib_dealloc_device(&dev->ibdev);
+		return NULL;
+	}
+
 	dev->core = core;
 	dev->core_notifier.notifier_call = core_notice;
 	mutex_init(&dev->desc_lock);
@@ -140,6 +146,7 @@ static void free_device(struct cx2_ib_dev *dev)
 
 	for (port = dev->ports; port < cx2_ib_ports_end(dev); port++)
 		cx2_ib_port_cleanup(port);
+	kfree(dev->ports);
 	ib_dealloc_device(&dev->ibdev);
 }
 

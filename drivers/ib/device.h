@@ -74,7 +74,8 @@ struct cx2_ib_port {
 struct cx2_ib_dev {
 	struct ib_device ibdev;
 	struct cx2_dev *core;
-	struct cx2_ib_port ports[CX2_MAX_PORTS];
+	/* Apart from the rest, so that a fragmented host has room for either. */
+	struct cx2_ib_port *ports;
 
 	__be64 sys_image_guid;
 	u32 vendor_id;

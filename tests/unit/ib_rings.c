@@ -19,6 +19,7 @@ struct rig {
 	struct cx2_ib_qp qp;
 	struct cx2_ib_cq cq;
 	struct cx2_ib_dev dev;
+	struct cx2_ib_port port;
 	struct cx2_dev core;
 	u8 sq[SQ_ENTRIES * SQ_STRIDE];
 	struct cx2_wqe_data rq[RQ_ENTRIES * RQ_SGES];
@@ -72,8 +73,9 @@ static void open_device(struct rig *rig)
 	mutex_init(&dev->qps_lock);
 	INIT_LIST_HEAD(&dev->qps);
 	list_add(&rig->qp.node, &dev->qps);
-	dev->ports[0].dev = dev;
-	dev->ports[0].flags = BIT(CX2_IB_PORT_SILENT);
+	dev->ports = &rig->port;
+	rig->port.dev = dev;
+	rig->port.flags = BIT(CX2_IB_PORT_SILENT);
 }
 
 static int rig_init(struct kunit *test)
