@@ -121,6 +121,7 @@ struct cx2_cmdq {
 	wait_queue_head_t slot_freed;
 	unsigned int slots_in_service;
 	bool use_events;
+	atomic_t slow_in_flight;
 	struct mutex hcr_lock;	/* the register's contents, and @toggle */
 	u32 toggle;		/* as last posted */
 	struct slot slots[SLOTS];
@@ -192,6 +193,15 @@ static void fill_mailboxes(struct slot *slot, const struct cx2_cmd *cmd)
 		memset(slot->out.cpu, 0, cmd->out_size);
 }
 
+/* Firmware may serve commands in turn, so a slow one stops the others' clocks. */
+static bool is_late(struct cx2_cmdq *cmdq, unsigned long *deadline,
+		    unsigned long timeout)
+{
+	if (timeout == TIMEOUT && atomic_read(&cmdq->slow_in_flight))
+		*deadline = jiffies + timeout;
+	return time_after(jiffies, *deadline);
+}
+
 /*
  * The register is ours once go is clear and it shows our last toggle, which
  * proves that our write has arrived. Returns the status that it then holds.
@@ -202,7 +212,7 @@ static int wait_for_hcr(struct cx2_dev *dev, unsigned long timeout)
 	unsigned int pause = FIRST_POLL_US;
 
 	while (!cx2_failed(dev)) {
-		bool late = time_after(jiffies, deadline);
+		bool late = is_late(dev->cmdq, &deadline, timeout);
 		u32 control = cx2_read32(dev->regs + CX2_HCR_CONTROL);
 
 		if ((control & (CX2_HCR_GO | CX2_HCR_TOGGLE)) == dev->cmdq->toggle)
@@ -276,7 +286,7 @@ static int wait_for_event(struct cx2_dev *dev, struct slot *slot,
 		if (cx2_failed(dev))
 			return -EIO;
 		if (!cx2_eq_rescue(cx2_async_eq(dev)) &&
-		    time_after(jiffies, deadline) &&
+		    is_late(dev->cmdq, &deadline, timeout) &&
 		    !completion_done(&slot->done))
 			return -ETIMEDOUT;
 	}
@@ -287,6 +297,7 @@ static int wait_for_event(struct cx2_dev *dev, struct slot *slot,
 static int run_with_event(struct cx2_dev *dev, struct slot *slot,
 			  struct cx2_cmd *cmd, unsigned long timeout)
 {
+	bool slow = timeout == LONG_TIMEOUT;
 	int status;
 
 	/* The low bits name the slot, the rest tell its uses apart. */
@@ -301,7 +312,9 @@ static int run_with_event(struct cx2_dev *dev, struct slot *slot,
 	if (status)
 		return status;
 
+	atomic_add(slow, &dev->cmdq->slow_in_flight);
 	status = wait_for_event(dev, slot, timeout);
+	atomic_sub(slow, &dev->cmdq->slow_in_flight);
 	if (!status)
 		cmd->result = slot->result;
 	return status;
