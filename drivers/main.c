@@ -21,6 +21,7 @@ static void cx2_remove(struct pci_dev *pdev)
 	struct cx2_dev *dev = pci_get_drvdata(pdev);
 
 	devl_lock(priv_to_devlink(dev));
+	dev->bound = false;
 	cx2_card_unload(dev, CX2_LEVEL_OFF);
 	devl_unlock(priv_to_devlink(dev));
 
@@ -45,6 +46,7 @@ static int cx2_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	pci_set_drvdata(pdev, dev);
 	devl_lock(priv_to_devlink(dev));
 	err = cx2_card_load(dev);
+	dev->bound = !err;
 	devl_unlock(priv_to_devlink(dev));
 	if (err)
 		cx2_remove(pdev);

@@ -37,6 +37,7 @@
 
 /* Room for the special QPs, a netdev's queues and a few more. */
 #define FEWEST_OBJECTS	64
+#define SGE_SIZE	16
 #define SMALLEST_WQE	64
 #define LARGEST_WQE	1024
 
@@ -106,8 +107,10 @@ static const char *parse_queues(struct cx2_caps *caps,
 	caps->max_srq_wqes = two_to(cx2_get(lim, CX2_LIM_LOG_SRQ_WQES), LOG_WQES);
 	caps->max_send_wqe_size = cx2_get(lim, CX2_LIM_SEND_WQE_SIZE);
 	caps->max_recv_wqe_size = cx2_get(lim, CX2_LIM_RECV_WQE_SIZE);
-	caps->max_send_sges = cx2_get(lim, CX2_LIM_SEND_SGES);
-	caps->max_recv_sges = cx2_get(lim, CX2_LIM_RECV_SGES);
+	caps->max_send_sges = min_t(u32, cx2_get(lim, CX2_LIM_SEND_SGES),
+				    caps->max_send_wqe_size / SGE_SIZE);
+	caps->max_recv_sges = min_t(u32, cx2_get(lim, CX2_LIM_RECV_SGES),
+				    caps->max_recv_wqe_size / SGE_SIZE);
 	caps->max_reads_out = two_to(cx2_get(lim, CX2_LIM_LOG_READS_OUT),
 				     LOG_READS_OUT);
 	caps->max_reads_in = two_to(cx2_get(lim, CX2_LIM_LOG_READS_IN),

@@ -55,12 +55,18 @@ static int reload_down(struct devlink *devlink, bool netns_change,
 		       enum devlink_reload_limit limit,
 		       struct netlink_ext_ack *extack)
 {
+	struct cx2_dev *dev = devlink_priv(devlink);
+
+	/* Older kernels reload without the device's lock. */
+	if (!dev->bound)
+		return -ENODEV;
+
 	if (netns_change) {
 		NL_SET_ERR_MSG_MOD(extack, "only its netdevs can change namespace");
 		return -EOPNOTSUPP;
 	}
 
-	cx2_card_unload(devlink_priv(devlink), CX2_LEVEL_OWNED);
+	cx2_card_unload(dev, CX2_LEVEL_OWNED);
 	return 0;
 }
 

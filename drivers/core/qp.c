@@ -44,7 +44,7 @@ int cx2_qp_modify(struct cx2_dev *dev, struct cx2_qp *qp, enum cx2_qp_state from
 		.op = to == CX2_QP_ERROR ? CX2_CMD_2ERR_QP : transitions[from][to],
 		.modifier = qp->qpn | (options & CX2_QP_NOTIFY_DRAINED),
 		/* The chip may have moved a user's QP to error on its own. */
-		.quiet = true,
+		.quiet = from != CX2_QP_RESET,
 		CX2_IN(mailbox),
 	};
 
@@ -61,11 +61,16 @@ int cx2_qp_start(struct cx2_dev *dev, struct cx2_qp *qp, const struct cx2_qpc *q
 	for (int state = CX2_QP_RESET; state < CX2_QP_RTS; state++) {
 		int err = cx2_qp_modify(dev, qp, state, state + 1, qpc, 0);
 
-		if (err) {
-			if (state != CX2_QP_RESET)
-				cx2_qp_reset(dev, qp);
-			return err;
+		if (!err)
+			continue;
+
+		if (state != CX2_QP_RESET && !cx2_failed(dev)) {
+			dev_warn_ratelimited(&dev->pdev->dev,
+					     "firmware kept QP %#x in state %d: %pe\n",
+					     qp->qpn, state, ERR_PTR(err));
+			cx2_qp_reset(dev, qp);
 		}
+		return err;
 	}
 
 	return 0;

@@ -26,8 +26,11 @@ static enum cx2_port_type sense(struct cx2_port *port)
 	};
 
 	if (cx2_cmd_run(port->dev, &cmd) || cmd.result > CX2_PORT_ETH)
-		return CX2_PORT_NONE;
-	return cmd.result;
+		cmd.result = CX2_PORT_NONE;
+
+	port->sensed = cmd.result;
+	port->sensed_at = jiffies;
+	return port->sensed;
 }
 
 /* Start the warm-up early: on a card it passes while INIT_HCA runs. */
@@ -70,7 +73,13 @@ enum cx2_port_type cx2_sense_peer(struct cx2_port *port)
 		return CX2_PORT_AUTO;
 	if (may_have_link(port))
 		return port->type;
-	return cx2_port_can_sense(port) ? sense(port) : CX2_PORT_AUTO;
+	if (!cx2_port_can_sense(port))
+		return CX2_PORT_AUTO;
+
+	/* Any user can ask, and must not make firmware sense more often. */
+	if (time_in_range_open(jiffies, port->sensed_at, port->sensed_at + EAGER_INTERVAL))
+		return port->sensed;
+	return sense(port);
 }
 
 /* Returns how soon to look again, or 0 if an event will say when. */

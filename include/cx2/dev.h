@@ -43,6 +43,8 @@ struct cx2_port {
 	enum cx2_port_type wanted;
 	enum cx2_port_type deferred;	/* sensed, and announced as waiting */
 	enum cx2_port_type refused;	/* sensed, and not to be tried again */
+	enum cx2_port_type sensed;	/* firmware's last answer */
+	unsigned long sensed_at;	/* in jiffies */
 	unsigned long link_lost;	/* in jiffies */
 	bool had_link;			/* when sensing last looked */
 	bool open;
@@ -104,6 +106,7 @@ struct cx2_dev {
 	const struct cx2_front_ends *front_ends;
 	unsigned int stages_up;
 	unsigned int devlink_ports;	/* registered so far */
+	bool bound;			/* probe is over, and remove has not begun */
 	bool wanted_up;			/* so recovery may start it */
 	bool mixed_order_said;
 	struct delayed_work sense_work;
