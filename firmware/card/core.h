@@ -82,6 +82,7 @@ struct mt_faults {
 	u64 train_ms;		/* a link takes so long to come up */
 	u64 eager_us;		/* how often send queues are run unasked */
 	u64 lost_interrupts, lost_doorbells, failed_sends, failed_resets;
+	u64 lost_cq_events, garbled_cqes;
 	u64 semaphore, owned, all_ones, dead_msix, hold_sends, fatal_overrun;
 	u64 refuse_live_type, refuse_eth_ib, refuse_live_port;
 	u64 pcie_width, pcie_speed;

@@ -50,7 +50,8 @@ static void fire(struct mt25408 *card, struct mt_cq *cq)
 	cq->waiting = 0;
 	cq->fired_sequence = cq->sequence;
 	put32(data, cq->cqn);
-	mt_eq_put(card, cq->eqn, EV_COMPLETION, 0, data);
+	if (!mt_fault_strikes(card->core, &card->core->faults.lost_cq_events))
+		mt_eq_put(card, cq->eqn, EV_COMPLETION, 0, data);
 }
 
 static void period_ended(struct mt25408 *card, struct mt_timer *timer)
@@ -109,6 +110,15 @@ static void put(struct mt25408 *card, struct mt_cq *cq, u8 *cqe)
 	cq->producer++;
 }
 
+static void garble(u8 *cqe, u32 seed)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+
+	for (size_t at = 0; at < MT_ENTRY_SIZE; at += 4)
+		put32(cqe + at, g_rand_int(rand));
+	cqe[MT_ENTRY_SIZE - 1] &= ~MT_OWNER;
+}
+
 bool mt_cq_post(struct mt25408 *card, u32 cqn, u8 *cqe, bool solicited)
 {
 	struct mt_cq *cq = find(card, cqn);
@@ -124,6 +134,8 @@ bool mt_cq_post(struct mt25408 *card, u32 cqn, u8 *cqe, bool solicited)
 		mt_cq_overrun(card, cqn);
 		return false;
 	}
+	if (mt_fault_strikes(card->core, &card->core->faults.garbled_cqes))
+		garble(cqe, card->core->fault_hits);
 	put(card, cq, cqe);
 	card->core->costs.cqes++;
 	if (solicited)

@@ -15,6 +15,8 @@ static const struct {
 	{ "eager", offsetof(struct mt_faults, eager_us) },
 	{ "lose-interrupts", offsetof(struct mt_faults, lost_interrupts) },
 	{ "lose-doorbells", offsetof(struct mt_faults, lost_doorbells) },
+	{ "lose-cq-events", offsetof(struct mt_faults, lost_cq_events) },
+	{ "garble-completions", offsetof(struct mt_faults, garbled_cqes) },
 	{ "fail-sends", offsetof(struct mt_faults, failed_sends) },
 	{ "fail-resets", offsetof(struct mt_faults, failed_resets) },
 	{ "semaphore", offsetof(struct mt_faults, semaphore) },
@@ -166,6 +168,10 @@ const char *mt_control_fault(struct mt25408 *card, char **words, GString *json)
 		mt_fatal(card);
 	} else if (!strcmp(words[0], "left-running")) {
 		leave_running(card);
+	} else if (!strcmp(words[0], "left-owned")) {
+		leave_running(card);
+		core->owner_taken = true;
+		core->claimed = true;
 	} else if (!strcmp(words[0], "clear")) {
 		core->faults = (struct mt_faults){};
 		core->fault_hits = 0;

@@ -5,6 +5,7 @@
 #include "core.h"
 
 #define VENDOR		0x15b3
+#define MULTI_FUNCTION	0x80
 #define CAP_PM		0x40
 #define CAP_VPD		0x48
 #define GATEWAY_ADDRESS	0x58
@@ -180,6 +181,8 @@ u32 mt_config_read(struct mt25408 *card, unsigned int offset, unsigned int size)
 	      PCI_STATUS_CAP_LIST | (pci->intx ? PCI_STATUS_INTERRUPT : 0), 2);
 	store(pci->config + CAP_EXPRESS + PCI_EXP_LNKSTA,
 	      (faults->pcie_width ?: 8) << PCI_EXP_LNKSTA_NLW_SHIFT | (faults->pcie_speed ?: 2), 2);
+	/* The owner is another function, so there is one. */
+	pci->config[PCI_HEADER_TYPE] = faults->owned ? MULTI_FUNCTION : PCI_HEADER_TYPE_NORMAL;
 	return load(pci->config + offset, size);
 }
 
