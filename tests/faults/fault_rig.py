@@ -13,6 +13,14 @@ HASTY = replace(OURS, cpus=1, icount=True,
 FAILED = "the card has failed"
 RUNNING_AGAIN = "the card is running again"
 
+# A command that a driver issues at once, whenever it is asked.
+ASK_FIRMWARE = "cat /sys/class/infiniband/*/ports/1/counters/port_rcv_data"
+REPLUG = "{ echo 1 >$card/remove; echo 1 >/sys/bus/pci/rescan; }"
+# All but the sleep itself, which the lab's way of booting would not wake from.
+SUSPEND = """
+echo 0 >/sys/module/suspend/parameters/pm_test_delay
+echo core >/sys/power/pm_test; echo mem >/sys/power/state"""
+
 ECHO_SERVER = "exec socat TCP-LISTEN:7007,fork,reuseaddr PIPE"
 # Compares every block that comes back, and keeps count in /tmp/blocks.
 ECHO_CLIENT = """
@@ -53,6 +61,19 @@ def bind(blade, check=True):
 
 def unbind(blade):
     blade.run(f"echo {blade.card().pci} >/sys/bus/pci/drivers/mlx_cx2/unbind")
+
+
+def replug(blade):
+    blade.run(f"card={blade.card().sysfs}; {REPLUG}")
+
+
+def qps(blade, **wanted):
+    """Return the QPs that the card knows, with these properties."""
+    return [qp for qp in blade.card().control("queues")["qps"] if wanted.items() <= qp.items()]
+
+
+def async_eqn(blade):
+    return min(blade.card().control("queues")["eqs"])
 
 
 def resets(blade):

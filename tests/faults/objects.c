@@ -4,12 +4,14 @@
  *
  *   objects each          one of every kind; stops at the first refusal
  *   objects fill KIND N   up to N of a kind; prints how many, and the errno
- *   objects churn N       N times a CQ, an MR and a QP, each destroyed again
+ *   objects churn N       N times a QP, an MR, a CQ and an SRQ, each destroyed again;
+ *                         prints in how many rounds an event came
  */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/verbs.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -150,14 +152,23 @@ static void fill(const char *kind, long most)
 
 static void churn(long rounds)
 {
+	struct pollfd events = { .fd = context->async_fd, .events = POLLIN };
+	long eventful = 0;
+
 	while (rounds--) {
+		struct ibv_srq *srq = need(make_srq(), "SRQ");
+		struct ibv_cq *spare = need(make_cq(), "CQ");
 		struct ibv_qp *qp = need(make_qp(), "QP");
 
 		connect_to_itself(qp);
-		must(ibv_destroy_qp(qp), "destroying a QP");
 		must(ibv_dereg_mr(need(make_mr(), "MR")), "destroying an MR");
-		must(ibv_destroy_cq(need(make_cq(), "CQ")), "destroying a CQ");
+		/* Events that nobody reads go when their object does. */
+		eventful += poll(&events, 1, 0);
+		must(ibv_destroy_qp(qp), "destroying a QP");
+		must(ibv_destroy_cq(spare), "destroying a CQ");
+		must(ibv_destroy_srq(srq), "destroying an SRQ");
 	}
+	printf("%ld\n", eventful);
 }
 
 int main(int argc, char **argv)

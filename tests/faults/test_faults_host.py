@@ -4,10 +4,11 @@
 from dataclasses import replace
 
 import pytest
-from fault_rig import RUNNING_AGAIN, Load, clear_log, log, wait_for_log
+from fault_rig import RUNNING_AGAIN, SUSPEND, Load, clear_log, log, wait_for_log
 
 from lab import boot as boot_files
 from lab import kernel
+from lab.spec import CardSpec
 from lab.testing import OURS, STOCK
 
 PCI_COMMAND_MASTER = 0x4
@@ -51,14 +52,10 @@ def test_surprise_removal(boot):
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("how", [
-    "echo 1 >/sys/bus/pci/devices/0000:01:00.0/reset",
-    "echo devices >/sys/power/pm_test; echo mem >/sys/power/state",
-], ids=["function reset", "suspend"])
+@pytest.mark.parametrize("how", ["echo 1 >/sys/bus/pci/devices/0000:01:00.0/reset", SUSPEND],
+                         ids=["function reset", "suspend"])
 def test_the_netdev_outlives(boot, how):
-    # Debian's kernel can suspend its devices alone; the lab's shares cannot sleep.
-    spec = replace(OURS, kernel="debian") if "power" in how else OURS
-    lab = boot(spec, STOCK, fresh=True)
+    lab = boot(OURS, STOCK, fresh=True)
     blade = lab.blade(1)
     load = Load(lab)
     load.start_rdma()
@@ -96,7 +93,8 @@ def test_kexec_under_a_flood(boot):
 
 @pytest.mark.soak
 def test_a_kdump_kernel_takes_a_running_card_over(boot):
-    crashing = replace(OURS, kernel="debian", iommu=False, kernel_args="crashkernel=256M")
+    crashing = replace(OURS, kernel="debian", iommu=False, kernel_args="crashkernel=256M",
+                       cards=(CardSpec(options="ownership=kept"),))
     lab = boot(crashing, STOCK, fresh=True)
     blade, peer = lab.blades
     load_next_kernel(blade, "-p", "nr_cpus=1 reset_devices irqpoll")

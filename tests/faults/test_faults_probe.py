@@ -4,7 +4,8 @@
 from dataclasses import replace
 
 import pytest
-from fault_rig import HASTY, RUNNING_AGAIN, bind, clear_log, log, unbind, wait_for_log
+from fault_rig import (HASTY, RUNNING_AGAIN, bind, clear_log, log, replug, resets, unbind,
+                       wait_for_log)
 
 from lab import health
 from lab.spec import CardSpec
@@ -43,10 +44,28 @@ def test_failures_name_their_cause_and_remedy(boot):
 
 
 @pytest.mark.soak
+def test_a_chip_that_another_function_owns_is_left_alone(boot):
+    blade = boot(HASTY, up=False).blade(1)
+    card = blade.card()
+    unbind(blade)
+    clear_log(blade)
+    before = resets(blade)
+    card.control("fault owned on")
+    replug(blade)
+    wait_for_log(blade, "another PCI function owns this chip")
+    assert resets(blade) == before
+
+    card.control("fault clear")
+    replug(blade)
+    blade.port(1).wait_for_type("ib")
+
+
+@pytest.mark.soak
 def test_what_can_be_worked_around_is(boot):
     blade = boot(HASTY, up=False).blade(1)
     for faults, words in [
-        (["fault left-running", "fault owned on"], "taking the card over"),
+        (["fault left-running"], "port 1 ib, port 2 eth"),
+        (["fault left-owned"], "taking the card over"),
         (["fault dead-msix on"], "using INTx"),
         (["fault pcie-width 4"], "PCIe link is x4 at 5 GT/s"),
         (["fault pcie-speed 1"], "PCIe link is x8 at 2.5 GT/s"),

@@ -7,15 +7,12 @@ import time
 from dataclasses import replace
 
 import pytest
-from fault_rig import Load, bind, clear_log, log, program, unbind
+from fault_rig import REPLUG, Load, bind, clear_log, log, program, qps, replug, resets, unbind
 
 from lab import health
 from lab.testing import OURS, STOCK
 
 SEED = int(os.environ.get("CX2_SEED", 1))
-
-# After a PCIe error with no driver bound, the kernel gives the device up.
-REPLUG = "{ echo 1 >$card/remove; echo 1 >/sys/bus/pci/rescan; }"
 
 # Each actor repeats moves drawn from its own list, and ignores refusals.
 ACTORS = [
@@ -32,12 +29,18 @@ ACTORS = [
      "timeout -s KILL 1.$RANDOM $objects fill qp 300", "ibv_devinfo -v", "modprobe ib_ipoib"],
     ["nap 9", "nap 9", "nap 9", "nap 9", "devlink dev reload pci/$pci",
      "devlink health recover pci/$pci reporter fw",
+     # After a PCIe error with no driver bound, the kernel gives the device up.
      "echo $pci >$driver/unbind; echo $pci >$driver/bind || " + REPLUG],
 ]
 CARD_FAULTS = ["fault fatal", "aer fatal", "fault command nth=20", "fault lose-interrupts 3",
                "fault command nth=9 late=300", "fault command nth=40 fatal",
-               "fault lose-doorbells 1"]
+               "fault lose-doorbells 1", "fault garble-completions 1"]
 CHASSIS_FAULTS = ["bay B2 ddr", "bay B2 eth", "flap 1B1 3 50", "flap 1B2 3 50"]
+
+QP_EVENTS = (0x01, 0x02, 0x03, 0x05, 0x07, 0x10, 0x11, 0x13)
+SRQ_EVENTS = (0x12, 0x14)
+CQ_EVENTS = (0x04,)
+FIRST_SRQ = 64
 
 
 def actor_script(blade, moves, seed):
@@ -86,12 +89,35 @@ def test_everything_at_once(boot, spec, seconds):
 
     if bind(blade, check=False).status:
         assert "has given the card up" in log(blade)
-        blade.run(f"card={blade.card().sysfs}; {REPLUG}")
+        replug(blade)
         blade.wait_until(f"[ -e {blade.port(1).type_file} ]")
     lab.up()
     load = Load(lab)
     load.ethernet_flows()
     load.rdma_works()
+
+
+@pytest.mark.soak
+def test_events_race_with_their_objects(boot):
+    blade = boot(replace(OURS, parallel=True), bays={"B1": "ddr"}, up=False).blade(1)
+    card = blade.card()
+    dice = random.Random(SEED)
+    before = resets(blade)
+    kernel_qps = qps(blade)
+    first_cq = 1 + max(qp["recv_cqn"] for qp in kernel_qps)
+    qpn = 0
+
+    churn = blade.start(f"exec {program('objects')} churn 600")
+    while churn.running:
+        qpn = next((qp["qpn"] for qp in qps(blade) if qp not in kernel_qps), qpn)
+        for kinds, number in [(QP_EVENTS, qpn), (SRQ_EVENTS, FIRST_SRQ),
+                              (CQ_EVENTS, first_cq)]:
+            card.control(f"inject event {dice.choice(kinds)} 0 "
+                         f"{number + dice.randrange(2):08x}")
+        time.sleep(0.005)
+
+    assert int(churn.wait().stdout) > 100
+    assert resets(blade) == before
 
 
 @pytest.mark.parametrize("rounds", [1500, pytest.param(20000, marks=pytest.mark.soak)])

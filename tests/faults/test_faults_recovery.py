@@ -4,15 +4,14 @@
 import json
 
 import pytest
-from fault_rig import (FAILED, RUNNING_AGAIN, Load, clear_log, log, resets, unbind,
-                       wait_for_log)
+from fault_rig import (ASK_FIRMWARE, FAILED, HASTY, RUNNING_AGAIN, Load, async_eqn, clear_log,
+                       log, qps, resets, unbind, wait_for_log)
 
 from lab.testing import OURS, STOCK
 
 soak = pytest.mark.soak
 
-# A command that the driver issues at once, whenever it is asked.
-ASK_FIRMWARE = "cat /sys/class/infiniband/*/ports/1/counters/port_rcv_data"
+RC = 0
 
 SETTINGS = """
 ip -o link show {netdev} | cut -d' ' -f1,2,4,5; ip -o -4 address; ip -4 route
@@ -20,15 +19,21 @@ ip -o link show type vlan | cut -d' ' -f1,2
 ethtool -g {netdev}; ethtool -a {netdev}; ethtool -l {netdev}"""
 
 
-def async_eqn(card):
-    return min(card.control("queues")["eqs"])
-
-
-def plant(blade, fault):
-    card = blade.card()
-    card.control(fault.format(eqn=async_eqn(card)) if "{" in fault else fault)
-    if "command" in fault or "overrun" in fault:
+def plant(blade, faults):
+    users, = qps(blade, service=RC)
+    managers = min(qps(blade, port=1), key=lambda qp: qp["qpn"])
+    for fault in faults.split("; "):
+        blade.card().control(fault.format(eqn=async_eqn(blade), users_cqn=users["recv_cqn"],
+                                          kernels_cqn=managers["recv_cqn"], junk="5a" * 32))
+    if "command" in faults or "eq-overrun" in faults:
         blade.run(ASK_FIRMWARE, check=False)
+    if "all-ones" in faults:
+        wait_for_log(blade, FAILED)
+        blade.card().control("fault all-ones off")
+
+
+def timestamp(line):
+    return float(line[1:line.index("]")])
 
 
 @pytest.mark.parametrize("fault, reason", [
@@ -37,7 +42,12 @@ def plant(blade, fault):
     pytest.param("aer nonfatal", "PCIe error", marks=soak),
     pytest.param("fault command MAD_IFC hang", "never finished MAD_IFC", marks=soak),
     pytest.param("fault command MAD_IFC stall", "never finished", marks=soak),
+    pytest.param("fault command MAD_IFC late=10500", "never finished MAD_IFC", marks=soak),
+    pytest.param("fault all-ones on", "all ones", marks=soak),
     pytest.param("inject eq-overrun {eqn}", "", marks=soak),
+    pytest.param("fault fatal-overrun; inject cq-overrun {users_cqn}", "fatal firmware error",
+                 marks=soak),
+    pytest.param("inject cqe {kernels_cqn} {junk}", "matches no request", marks=soak),
 ])
 def test_a_fault_is_a_pause(boot, fault, reason):
     lab = boot(OURS, STOCK)
@@ -64,6 +74,20 @@ def test_a_fault_is_a_pause(boot, fault, reason):
     assert blade.card().rdma == "mlx4_0"
     complaint, = [line for line in log(blade).splitlines() if FAILED in line]
     assert reason in complaint
+
+
+@soak
+def test_a_fatal_error_is_noticed_within_a_second(boot):
+    # This clock counts instructions, so a busy host does not move it.
+    blade = boot(HASTY, up=False).blade(1)
+    clear_log(blade)
+    blade.card().control("fault command MAD_IFC fatal")
+    blade.run(f"echo asking >/dev/kmsg; {ASK_FIRMWARE}", check=False)
+    wait_for_log(blade, RUNNING_AGAIN)
+
+    asked, noticed = (timestamp(line) for line in log(blade).splitlines()
+                      if "asking" in line or FAILED in line)
+    assert noticed - asked < 1
 
 
 @soak
@@ -109,6 +133,30 @@ def test_a_second_fault_during_recovery(boot, second, words):
     if second.endswith(" on"):
         blade.card().control(second.replace(" on", " off"))
     wait_for_log(blade, RUNNING_AGAIN)
+    load.ethernet_flows()
+    lab.up()
+    load.rdma_works()
+
+
+@soak
+def test_pcie_errors_during_a_recovery(boot):
+    lab = boot(OURS, STOCK)
+    blade = lab.blade(1)
+    card = blade.card()
+    load = Load(lab)
+    load.start_rdma()
+    clear_log(blade)
+    card.control("fault all-ones on")
+    wait_for_log(blade, "does not answer")
+    card.control("fault all-ones off")
+    card.control("aer fatal")
+    wait_for_log(blade, "device recovery successful")
+    clear_log(blade)
+    card.control("aer nonfatal")
+
+    load.rdma_ends_by_itself()
+    wait_for_log(blade, "device recovery successful")
+    blade.wait_until(f"devlink health diagnose pci/{card.pci} reporter fw | grep -q running")
     load.ethernet_flows()
     lab.up()
     load.rdma_works()
@@ -163,17 +211,17 @@ def test_the_health_reporter(boot):
 
 @soak
 def test_a_card_that_keeps_failing_is_left_quiet_and_can_be_unbound(boot):
-    blade = boot(OURS, up=False).blade(1)
+    blade = boot(HASTY, up=False).blade(1)
     card = blade.card()
     clear_log(blade)
     card.control("fault command RUN_FW count=all")
     card.control("fault fatal")
     wait_for_log(blade, "left off")
 
-    tries = [float(line[1:line.index("]")]) for line in log(blade).splitlines()
+    tries = [timestamp(line) for line in log(blade).splitlines()
              if "cannot start firmware" in line]
     assert len(tries) == 6 and tries[-1] - tries[-2] > 16
     before = resets(blade)
-    blade.run("nap 3")
+    blade.run("nap 100")
     assert resets(blade) == before
     unbind(blade)

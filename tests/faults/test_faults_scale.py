@@ -11,10 +11,13 @@ from lab.testing import OURS, STOCK
 
 soak = pytest.mark.soak
 
-# KASAN and kmemleak would need hours and many GiB for these counts.
+# Full tables would take KASAN and kmemleak hours.
 ROOMY = replace(OURS, kernel="debian", memory_mib=6144)
+# Slabs are spared: with KASAN's red zones, even the kernel's own need several pages.
 NO_HIGH_ORDERS = """
 cd /sys/kernel/debug/fail_page_alloc
+{ read -r start _; read -r end _; } < <(grep -A1 ' allocate_slab$' /proc/kallsyms)
+echo 0x$start >reject-start; echo 0x$end >reject-end; echo 8 >stacktrace-depth
 echo 1 >min-order; echo N >ignore-gfp-wait; echo 0 >verbose; echo -1 >times
 echo Y >task-filter; echo 100 >probability
 cd - >/dev/null; echo 1 >/proc/self/make-it-fail
@@ -43,6 +46,19 @@ def test_a_full_table_refuses_one_more_and_empties_again(boot, kind):
     assert mapped(blade) <= before + (1 << 20)
 
 
+@soak
+@pytest.mark.parametrize("kind", ["qp", "mr"])
+def test_a_hundred_thousand(boot, kind):
+    blade = boot(replace(OURS, memory_mib=ROOMY.memory_mib), up=False).blade(1)
+    assert blade.sh(f"{program('objects')} fill {kind} 100000", timeout=3600) == "100000 done"
+
+
+def guest_memory(blade):
+    """Return the KiB of slabs that cannot be reclaimed, and the bounce buffers in use."""
+    slabs = int(re.search(r"SUnreclaim:\s+(\d+)", blade.read("/proc/meminfo"))[1])
+    return slabs, blade.sh("cat /sys/kernel/debug/swiotlb/io_tlb_used || true")
+
+
 @pytest.mark.parametrize("spec, rounds", [
     (OURS, 100), pytest.param(replace(ROOMY, kernel_args="swiotlb=force", iommu=False,
                                       memory_mib=1024), 10000, marks=soak)])
@@ -52,7 +68,13 @@ def test_churn_keeps_memory_flat(boot, spec, rounds):
     blade.run(f"{program('objects')} fill qp 500")
     blade.card().control("costs clear")
     before = mapped(blade)
+    slabs, bounce_buffers = guest_memory(blade)
     blade.run(f"{program('objects')} churn {rounds}", timeout=900)
+    if spec is not OURS:
+        # KASAN holds freed memory back, so only Debian's kernel can be asked.
+        blade.run("nap 3")
+        slabs_now, bounce_buffers_now = guest_memory(blade)
+        assert slabs_now < slabs + 600 and bounce_buffers_now == bounce_buffers
     costs = blade.card().control("costs")
     assert costs["peak_mapped_bytes"] <= before + (1 << 20)
     assert costs["commands"].get("MAP_ICM", 0) < 30
@@ -76,7 +98,9 @@ def test_single_pages_are_enough(boot):
     blade.card().control("costs clear")
     blade.run(f"""{NO_HIGH_ORDERS}
         echo {blade.card().pci} >/sys/bus/pci/drivers/mlx_cx2/bind
-        echo 0 >/proc/self/make-it-fail""")
+        {program("objects")} fill qp 10000 | grep -x '10000 done'
+        {blade.port(2).find_netdev}; ip link set $netdev mtu 9000 up
+        echo 0 >/proc/self/make-it-fail""", timeout=900)
     # 1542 single pages take seven commands, where big pieces take one.
     assert blade.card().control("costs")["commands"]["MAP_FA"] == 7
     lab.up()

@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Faults that must cost no reset."""
 
+import contextlib
 import random
+from dataclasses import replace
 
 import pytest
-from fault_rig import FAILED, Load, clear_log, log, resets
+from fault_rig import (ASK_FIRMWARE, FAILED, HASTY, Load, clear_log, log, program, qps, resets,
+                       wait_for_log)
 
+from lab.errors import LabError
 from lab.testing import OURS, STOCK
 
-ASK_FIRMWARE = "cat /sys/class/infiniband/*/ports/1/counters/port_rcv_data"
 # These two say that the card is dead, and are believed.
 FATAL_EVENTS = (0x08, 0x0f)
 
@@ -59,3 +62,76 @@ def test_nonsense_events_and_answers(unharmed):
         blade.run(ASK_FIRMWARE, check=False)
     check()
     assert len(log(blade).splitlines()) < 30
+
+
+def ethernet_cqs(blade, which):
+    return {qp[which] for qp in qps(blade, ethernet=1, rss=0)}
+
+
+@pytest.mark.soak
+def test_nonsense_completions_on_ethernet(unharmed):
+    lab, check = unharmed
+    blade = lab.blade(1)
+    card = blade.card()
+    # Without a subnet manager, only Ethernet completes anything.
+    lab.stop_opensm()
+    hits = card.control("fault garble-completions 12")["hits"]
+    while card.control("fault")["hits"] < hits + 12:
+        blade.run(f"echo >/dev/udp/{lab.blade(2).port(2).address}/9; nap 0.2")
+    lab.up()
+    check()
+
+    # One too many leaves a queue's position out of step with the chip's.
+    dice = random.Random(5)
+    for cqn in ethernet_cqs(blade, "recv_cqn"):
+        # The first may have had all of them replaced.
+        with contextlib.suppress(LabError):
+            card.control(f"inject cqe {cqn} {dice.randbytes(32).hex()}")
+    wait_for_log(blade, "replacing the port")
+    check()
+
+
+@pytest.mark.soak
+def test_an_ethernet_cq_overruns(unharmed):
+    lab, check = unharmed
+    blade = lab.blade(1)
+    blade.card().control(f"inject cq-overrun {min(ethernet_cqs(blade, 'recv_cqn'))}")
+    wait_for_log(blade, "replacing the port")
+    check()
+
+
+@pytest.mark.soak
+def test_a_send_queue_whose_event_is_lost_is_polled(boot):
+    # With IPv6 off, nothing else is sent that would have the queue looked at.
+    lab = boot(replace(OURS, kernel_args="ipv6.disable_ipv6=1"), bays={"B2": "eth"})
+    blade = lab.blade(1)
+    netdev = blade.port(2).netdev
+    # The watchdog sees a queue only once it is stopped, which takes one frame at this limit.
+    blade.run(f"""
+        ethtool -L {netdev} combined 1; ip neighbour add 10.1.2.9 lladdr 2:0:0:0:0:9 dev {netdev}
+        echo 0 >/sys/class/net/{netdev}/queues/tx-0/byte_queue_limits/limit_max""")
+    blade.card().control("costs clear")
+    blade.card().control("fault lose-cq-events 1")
+    blade.run("echo >/dev/udp/10.1.2.9/9")
+    wait_for_log(blade, "send queue 0: lost interrupt: polled it")
+    assert "2RST_QP" not in blade.card().control("costs")["commands"]
+
+
+@pytest.mark.soak
+def test_a_command_behind_a_slow_one_is_not_late(boot):
+    blade = boot(HASTY, up=False).blade(1)
+    before = resets(blade)
+    blade.card().control("fault command SW2HW_CQ late=30000")
+    blade.card().control("fault command MAD_IFC late=25000")
+    blade.run(f"{program('objects')} fill cq 1 & nap 3; {ASK_FIRMWARE}; wait $!")
+    assert (blade.card().control("fault")["hits"], resets(blade)) == (2, before)
+
+
+@pytest.mark.soak
+def test_readers_cannot_make_firmware_sense_at_will(boot):
+    blade = boot(HASTY, bays={}, up=False).blade(1)
+    card = blade.card()
+    blade.run(f"echo ib >{blade.port(1).type_file}; echo ib >{blade.port(2).type_file}")
+    card.control("costs clear")
+    blade.run(f"for _ in {{1..30}}; do holds none {card.sysfs}/mlx4_port1_sensed; done")
+    assert 1 <= card.control("costs")["commands"]["SENSE_PORT"] <= 3
