@@ -10,17 +10,24 @@
 /* So many rescues without one interrupt mean that none will come. */
 #define MOST_RESCUES		20
 
-static struct cx2_eqe *next_entry(struct cx2_eq *eq)
+static bool has_entry(const struct cx2_eq *eq)
 {
-	struct cx2_eqe *eqe = &eq->ring[eq->consumer & (eq->size - 1)];
-	bool odd_lap = eq->consumer & eq->size;
-
-	if (!!(READ_ONCE(eqe->owner) & CX2_EQE_OWNER) != odd_lap)
-		return NULL;
+	if ((READ_ONCE(eq->next->owner) ^ eq->owner) & CX2_EQE_OWNER)
+		return false;
 
 	/* The chip writes the owner bit last: read the rest only after it. */
 	dma_rmb();
-	return eqe;
+	return true;
+}
+
+static void step(struct cx2_eq *eq)
+{
+	eq->next++;
+	if (unlikely(++eq->consumer == eq->lap_end)) {
+		eq->next = eq->ring;
+		eq->owner ^= CX2_EQE_OWNER;
+		eq->lap_end += eq->size;
+	}
 }
 
 static void report_progress(struct cx2_eq *eq, u32 flags)
@@ -40,11 +47,10 @@ static struct cx2_cq *find_cq(struct cx2_eq *eq, u32 cqn)
 
 static void handle(struct cx2_eq *eq, const struct cx2_eqe *eqe)
 {
-	struct cx2_dev *dev = eq->dev;
 	struct cx2_cq *cq;
 
-	if (eq == cx2_async_eq(dev)) {
-		cx2_async_event(dev, eqe);
+	if (eq->async) {
+		cx2_async_event(eq->dev, eqe);
 		return;
 	}
 
@@ -63,18 +69,16 @@ static bool drain(struct cx2_eq *eq)
 	if (!eq->ring)
 		return false;
 
-	while (handled < eq->size) {
-		struct cx2_eqe *eqe = next_entry(eq);
+	while (has_entry(eq)) {
+		handle(eq, eq->next);
+		step(eq);
+		if (likely(++handled % CX2_EQ_SLACK))
+			continue;
 
-		if (!eqe)
+		report_progress(eq, 0);
+		eq->maybe_overrun = true;
+		if (handled == eq->size)
 			break;
-
-		handle(eq, eqe);
-		eq->consumer++;
-		if (++handled % CX2_EQ_SLACK == 0) {
-			report_progress(eq, 0);
-			eq->maybe_overrun = true;
-		}
 	}
 
 	if (handled)
@@ -82,7 +86,7 @@ static bool drain(struct cx2_eq *eq)
 	return handled;
 }
 
-bool cx2_eq_interrupt(struct cx2_eq *eq)
+__flatten bool cx2_eq_interrupt(struct cx2_eq *eq)
 {
 	bool found;
 
@@ -185,6 +189,8 @@ static int create(struct cx2_eq *eq)
 
 	spin_lock_irq(&eq->lock);
 	eq->ring = eq->buf.cpu;
+	eq->next = eq->ring;
+	eq->lap_end = eq->size;
 	report_progress(eq, CX2_EQ_DOORBELL_ARM);
 	spin_unlock_irq(&eq->lock);
 	return 0;
@@ -251,6 +257,7 @@ static void init_eq(struct cx2_dev *dev, unsigned int index)
 	spin_lock_init(&eq->lock);
 	eq->dev = dev;
 	eq->eqn = eqn;
+	eq->async = !index;
 	eq->size = ring_size(dev, index);
 	eq->vector = min(index, events->nr_irqs - 1);
 	eq->doorbell = events->doorbells +

@@ -15,8 +15,12 @@ struct cx2_eq {
 	/* Held while events are handled, so that objects can wait them out. */
 	spinlock_t lock;
 	struct cx2_eqe *ring;	/* NULL until the chip has the EQ */
+	struct cx2_eqe *next;	/* the one at @consumer */
 	u32 consumer;
+	u32 lap_end;
 	u32 size;
+	u8 owner;		/* that bit, as a new entry has it in this lap */
+	bool async;
 	struct cx2_dev *dev;
 	void __iomem *doorbell;
 	unsigned int rescues;	/* since its last interrupt */
