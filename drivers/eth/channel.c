@@ -41,6 +41,16 @@ static __always_inline u32 cx2_lane_receive(struct cx2_lane *lane, u32 budget,
 	return done;
 }
 
+static __always_inline bool cx2_lane_has_frames(struct cx2_lane *lane, bool plain)
+{
+	u32 rqs = plain ? 1 : lane->nr_rqs, i;
+
+	for (i = 0; i < rqs; i++)
+		if (cx2_eth_cq_ready(&lane->rqs[i].cq))
+			return true;
+	return false;
+}
+
 static __always_inline void cx2_lane_arm(struct cx2_lane *lane, bool plain)
 {
 	u32 rqs = plain ? 1 : lane->nr_rqs, sqs = plain ? 1 : lane->nr_sqs, i;
@@ -95,8 +105,15 @@ static __always_inline int cx2_poll(struct cx2_channel *ch,
 		again = live->xsk && cx2_xsk_service(live, budget);
 		cx2_sq_flush(live->xdp_sq);
 	}
-	if (done == budget || again)
+	if (again)
 		return budget;
+	if (done == budget) {
+		if (retiring || cx2_lane_has_frames(live, plain))
+			return budget;
+		/* A further poll would find nothing, and may wake ksoftirqd. */
+		done--;
+	}
+
 
 	if (done && !(++ch->interrupts % CX2_DIM_SAMPLE_INTERVAL))
 		cx2_channel_sample(ch);
