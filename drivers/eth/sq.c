@@ -3,11 +3,10 @@
 #include "netdev.h"
 
 /* Returns the number of pieces, or 0 with nothing left mapped. */
-static u32 cx2_sq_map(const struct cx2_sq *sq, struct cx2_tx_piece *pieces,
-		      void *head, u32 head_len, const skb_frag_t *frags,
-		      u32 nr_frags)
+static u32 cx2_sq_map(struct cx2_sq *sq, void *head, u32 head_len,
+		      const skb_frag_t *frags, u32 nr_frags)
 {
-	struct cx2_tx_piece *piece = pieces;
+	struct cx2_tx_piece *piece = sq->pieces;
 	const skb_frag_t *frag;
 
 	if (head_len) {
@@ -30,47 +29,26 @@ static u32 cx2_sq_map(const struct cx2_sq *sq, struct cx2_tx_piece *pieces,
 			goto unmap;
 		piece++;
 	}
-	return piece - pieces;
+	return piece - sq->pieces;
 
 unmap:
-	while (piece-- > pieces)
+	while (piece-- > sq->pieces)
 		dma_unmap_page(sq->dma_dev, piece->dma, piece->len,
 			       DMA_TO_DEVICE);
 	return 0;
 }
 
-/* Backwards, so that each block's stamp is the last of it to be replaced. */
-void cx2_sq_put_pieces(const struct cx2_sq *sq, u32 first_unit,
-		       const struct cx2_tx_piece *pieces, u32 count)
-{
-	u32 wrap = sq->size * CX2_UNITS_PER_BLOCK - 1;
-	u32 first = sq->prod * CX2_UNITS_PER_BLOCK + first_unit;
-	struct cx2_wqe_data *units = sq->ring;
-	__be32 lkey = sq->lkey;
-
-	while (count--) {
-		struct cx2_wqe_data *data = &units[(first + count) & wrap];
-
-		data->addr = cpu_to_be64(pieces[count].dma);
-		data->lkey = lkey;
-		/* If this starts a block, the length declares it valid. */
-		dma_wmb();
-		data->len = cpu_to_be32(pieces[count].len);
-	}
-}
-
 /* Map a packet into the next WQE. Returns its size in units, or 0 on failure. */
-u32 cx2_sq_put_mapped(const struct cx2_sq *sq, u32 first_unit, void *head,
+u32 cx2_sq_put_mapped(struct cx2_sq *sq, u32 first_unit, void *head,
 		      u32 head_len, const skb_frag_t *frags, u32 nr_frags)
 {
+	u32 count = cx2_sq_map(sq, head, head_len, frags, nr_frags);
 	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
-	struct cx2_tx_piece pieces[CX2_SQ_MAX_PIECES];
-	u32 count = cx2_sq_map(sq, pieces, head, head_len, frags, nr_frags);
 
 	if (!count)
 		return 0;
 
-	cx2_sq_put_pieces(sq, first_unit, pieces, count);
+	cx2_sq_put_pieces(sq, first_unit, count);
 	slot->first_mapped = first_unit;
 	slot->mapped = count;
 	return first_unit + count;
@@ -165,6 +143,7 @@ int cx2_sq_create(struct cx2_sq *sq, struct cx2_lane *lane, int txq, u8 class)
 	sq->size = max_t(u32, lane->config->tx_ring,
 			 roundup_pow_of_two(CX2_SQ_RESERVE + CX2_SQ_WAKE_ROOM));
 	sq->mask = sq->size - 1;
+	sq->byte_mask = sq->size * CX2_WQE_BLOCK - 1;
 	sq->capacity = sq->size - CX2_SQ_RESERVE;
 	sq->stop_level = sq->capacity - CX2_SQ_STOP_ROOM;
 	sq->dma_dev = eth->dma_dev;

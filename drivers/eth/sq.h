@@ -15,8 +15,14 @@ struct cx2_eth_tuning;
 #define CX2_UNITS_PER_BLOCK	(CX2_WQE_BLOCK / CX2_WQE_UNIT)
 #define CX2_SQ_BLOCKS(units)	DIV_ROUND_UP(units, CX2_UNITS_PER_BLOCK)
 
-/* What the chip may prefetch, one WQE more, and the one that it last ran. */
-#define CX2_SQ_RESERVE		(CX2_WQE_PREFETCH_BYTES / CX2_WQE_BLOCK + 2)
+/* Blocks that have run are stamped in aligned groups of this many. */
+#define CX2_SQ_STAMP_GROUP	4
+/*
+ * What the chip may prefetch, one WQE more, the one that it last ran, and what
+ * waits for its stamp.
+ */
+#define CX2_SQ_RESERVE \
+	(CX2_WQE_PREFETCH_BYTES / CX2_WQE_BLOCK + 2 + CX2_SQ_STAMP_GROUP - 1)
 
 #define CX2_LSO_MAX_UNITS	16
 #define CX2_LSO_MAX_HEADER \
@@ -104,6 +110,7 @@ struct cx2_sq {
 	struct cx2_lane *lane;
 	u32 size;
 	u32 mask;
+	u32 byte_mask;
 	u32 capacity;
 	u32 stop_level;			/* in blocks used */
 	u32 copybreak;
@@ -120,6 +127,8 @@ struct cx2_sq {
 	 */
 	struct cx2_wqe_ctrl *held;
 	__be32 held_opcode;
+	/* Of the packet being sent. On the stack, they would be zeroed for each. */
+	struct cx2_tx_piece pieces[CX2_SQ_MAX_PIECES];
 
 	u32 cons ____cacheline_aligned_in_smp;
 	u32 done;			/* WQEs that start before it have run */
@@ -159,8 +168,9 @@ static inline void *cx2_sq_block(const struct cx2_sq *sq, u32 pos)
 /* A WQE may run past the ring's end, so its segments are found one by one. */
 static inline void *cx2_sq_unit(const struct cx2_sq *sq, u32 pos, u32 unit)
 {
-	return cx2_sq_block(sq, pos + unit / CX2_UNITS_PER_BLOCK) +
-	       unit % CX2_UNITS_PER_BLOCK * CX2_WQE_UNIT;
+	u32 offset = pos * CX2_WQE_BLOCK + unit * CX2_WQE_UNIT;
+
+	return sq->ring + (offset & sq->byte_mask);
 }
 
 static inline struct cx2_tx_slot *cx2_sq_slot(const struct cx2_sq *sq, u32 pos)
@@ -195,6 +205,29 @@ static inline void cx2_sq_put_piece(const struct cx2_sq *sq,
 	data->addr = cpu_to_be64(dma);
 }
 
+/* The first @count of @sq->pieces, as the next WQE's units from @first. */
+static inline void cx2_sq_put_pieces(const struct cx2_sq *sq, u32 first,
+				     u32 count)
+{
+	/* Backwards, so that each block's stamp is the last of it to go. */
+	while (count--) {
+		struct cx2_wqe_data *data = cx2_sq_unit(sq, sq->prod, first + count);
+
+		data->addr = cpu_to_be64(sq->pieces[count].dma);
+		data->lkey = sq->lkey;
+		/* If this starts a block, the length declares it valid. */
+		dma_wmb();
+		data->len = cpu_to_be32(sq->pieces[count].len);
+	}
+}
+
+/* Let the reaper have the slots before @pos. */
+static inline void cx2_sq_publish(struct cx2_sq *sq, u32 pos)
+{
+	/* Pairs with cx2_sq_read_cq(), which takes no CQE's word for more. */
+	smp_store_release(&sq->prod, pos);
+}
+
 static inline void cx2_sq_release_held(struct cx2_sq *sq)
 {
 	if (sq->held) {
@@ -218,7 +251,7 @@ static inline void cx2_sq_commit_send(struct cx2_sq *sq,
 		cx2_sq_hand_over(sq->held, sq->held_opcode);
 	sq->held = ctrl;
 	sq->held_opcode = cx2_sq_with_owner(sq, pos, CX2_WQE_OP_SEND);
-	WRITE_ONCE(sq->prod, pos + CX2_SQ_BLOCKS(units));
+	cx2_sq_publish(sq, pos + CX2_SQ_BLOCKS(units));
 }
 
 /* End the batch: its last WQE asks for the one CQE that completes them all. */
@@ -246,11 +279,10 @@ static inline u32 cx2_sq_put_short(struct cx2_wqe_ctrl *ctrl, const u8 *data,
 }
 
 /* For more than CX2_INLINE_FIRST bytes. */
-static __always_inline u32 cx2_sq_put_two_blocks(const struct cx2_sq *sq,
-						 struct cx2_wqe_ctrl *ctrl,
+static __always_inline u32 cx2_sq_put_two_blocks(struct cx2_wqe_ctrl *ctrl,
+						 struct cx2_wqe_inline *second,
 						 const u8 *data, u32 len)
 {
-	struct cx2_wqe_inline *second = cx2_sq_block(sq, sq->prod + 1);
 	struct cx2_wqe_inline *first = (void *)(ctrl + 1);
 	u32 rest = len - CX2_INLINE_FIRST;
 
@@ -270,9 +302,7 @@ void cx2_sq_tune(struct cx2_sq *sq, const struct cx2_eth_tuning *tuning);
 void cx2_sq_halt(struct cx2_sq *sq);
 void cx2_sq_destroy(struct cx2_sq *sq);
 int cx2_sq_start(struct cx2_sq *sq);
-void cx2_sq_put_pieces(const struct cx2_sq *sq, u32 first_unit,
-		       const struct cx2_tx_piece *pieces, u32 count);
-u32 cx2_sq_put_mapped(const struct cx2_sq *sq, u32 first_unit, void *head,
+u32 cx2_sq_put_mapped(struct cx2_sq *sq, u32 first_unit, void *head,
 		      u32 head_len, const skb_frag_t *frags, u32 nr_frags);
 
 /* tx.c */

@@ -42,6 +42,41 @@ static noinline netdev_tx_t cx2_tx_drop(struct sk_buff *skb, struct cx2_sq *sq)
 	return NETDEV_TX_OK;
 }
 
+/* One packet's WQE. It lives in registers, where no store can outdate it. */
+struct cx2_tx_wqe {
+	struct cx2_wqe_ctrl *ctrl;
+	u32 pos;
+	u32 opcode;
+	u32 units;
+	u32 blocks;
+	u32 bytes;		/* on the wire */
+};
+
+static __always_inline struct cx2_tx_wqe cx2_tx_begin(const struct sk_buff *skb,
+						      const struct cx2_sq *sq)
+{
+	return (struct cx2_tx_wqe){
+		.ctrl = cx2_sq_block(sq, sq->prod),
+		.pos = sq->prod,
+		.opcode = CX2_WQE_OP_SEND,
+		.blocks = 1,
+		.bytes = skb->len,
+	};
+}
+
+static __always_inline void cx2_tx_note(struct sk_buff *skb, struct cx2_sq *sq,
+					const struct cx2_tx_wqe *wqe,
+					enum cx2_tx_kind kind, u32 packets)
+{
+	struct cx2_tx_slot *slot = cx2_sq_slot(sq, wqe->pos);
+
+	slot->skb = skb;
+	slot->bytes = wqe->bytes;
+	slot->kind = kind;
+	slot->blocks = wqe->blocks;
+	cx2_tally_add(&sq->stats->traffic, packets, wqe->bytes);
+}
+
 /*
  * Writing the WQE to the chip saves it a read, at the price of eight times the
  * MMIO. That pays only when nothing is queued ahead, and latency is all.
@@ -71,28 +106,24 @@ static noinline void cx2_tx_blueflame(struct cx2_sq *sq,
 	wmb();
 }
 
-/**
- * cx2_tx_finish() - send the WQE whose payload has been written
- * @skb: the packet, whose timestamp has been taken
- * @sq: the queue
- * @ctrl: the block at the producer's position
- * @opcode: what the chip is to do
- * @units: the WQE's size
- * @blocks: the same, in blocks
- * @bytes: what will go on the wire
- *
- * Return: NETDEV_TX_OK.
- */
+/* This packet fits, but the next might not. */
+static noinline void cx2_tx_stop(struct cx2_sq *sq)
+{
+	if (!netif_txq_try_stop(sq->txq, cx2_sq_room(sq), CX2_SQ_WAKE_ROOM))
+		sq->stats->events[CX2_TX_STOPS]++;
+}
+
+/* Send the WQE whose payload has been written. */
 static __always_inline netdev_tx_t cx2_tx_finish(struct sk_buff *skb,
 						 struct cx2_sq *sq,
-						 struct cx2_wqe_ctrl *ctrl,
-						 u32 opcode, u32 units,
-						 u32 blocks, u32 bytes)
+						 const struct cx2_tx_wqe *wqe)
 {
-	u32 pos = sq->prod;
-	__be32 owned = cx2_sq_with_owner(sq, pos, opcode);
+	__be32 owned = cx2_sq_with_owner(sq, wqe->pos, wqe->opcode);
+	u32 ahead = wqe->pos - READ_ONCE(sq->cons);
+	struct cx2_wqe_ctrl *ctrl = wqe->ctrl;
+	bool ends_batch;
 
-	ctrl->vlan_size = cpu_to_be32(units);
+	ctrl->vlan_size = cpu_to_be32(wqe->units);
 	if (unlikely(skb_vlan_tag_present(skb)))
 		ctrl->vlan_size |= cpu_to_be32(CX2_WQE_INSERT_VLAN) |
 				   be32_encode_bits(skb_vlan_tag_get(skb),
@@ -101,14 +132,19 @@ static __always_inline netdev_tx_t cx2_tx_finish(struct sk_buff *skb,
 	ctrl->imm = 0;
 
 	cx2_sq_release_held(sq);
-	WRITE_ONCE(sq->prod, pos + blocks);
+	if (unlikely(ahead > sq->stop_level))
+		cx2_tx_stop(sq);
+	/* BQL must hear of the bytes before any CQE can claim them. */
+	ends_batch = __netdev_tx_sent_queue(sq->txq, wqe->bytes,
+					    netdev_xmit_more());
+	cx2_sq_publish(sq, wqe->pos + wqe->blocks);
 
-	if (!__netdev_tx_sent_queue(sq->txq, bytes, netdev_xmit_more())) {
+	if (!ends_batch) {
 		ctrl->flags &= ~cpu_to_be32(CX2_WQE_SIGNAL);
 		sq->held = ctrl;
 		sq->held_opcode = owned;
 		sq->stats->events[CX2_TX_BATCHED]++;
-	} else if (pos == READ_ONCE(sq->cons)) {
+	} else if (!ahead) {
 		cx2_tx_blueflame(sq, ctrl, owned);
 	} else {
 		cx2_sq_hand_over(ctrl, owned);
@@ -117,61 +153,42 @@ static __always_inline netdev_tx_t cx2_tx_finish(struct sk_buff *skb,
 	return NETDEV_TX_OK;
 }
 
-static __always_inline void cx2_tx_note(struct cx2_sq *sq, struct sk_buff *skb,
-					enum cx2_tx_kind kind, u32 blocks,
-					u32 packets, u32 bytes)
-{
-	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
-
-	slot->skb = skb;
-	slot->bytes = bytes;
-	slot->kind = kind;
-	slot->blocks = blocks;
-	cx2_tally_add(&sq->stats->traffic, packets, bytes);
-}
-
-static __always_inline netdev_tx_t cx2_tx_inline(struct sk_buff *skb,
-						 struct cx2_sq *sq, u32 blocks)
-{
-	struct cx2_wqe_ctrl *ctrl;
-	u32 units;
-
-	skb_tx_timestamp(skb);
-	cx2_tx_note(sq, skb, CX2_TX_SKB_INLINE, blocks, 1, skb->len);
-	ctrl = cx2_sq_block(sq, sq->prod);
-	units = blocks == 1 ? cx2_sq_put_short(ctrl, skb->data, skb->len) :
-			      cx2_sq_put_two_blocks(sq, ctrl, skb->data, skb->len);
-	return cx2_tx_finish(skb, sq, ctrl, CX2_WQE_OP_SEND, units, blocks,
-			     skb->len);
-}
-
 static noinline netdev_tx_t cx2_tx_short(struct sk_buff *skb, struct cx2_sq *sq)
 {
-	return cx2_tx_inline(skb, sq, 1);
+	struct cx2_tx_wqe wqe = cx2_tx_begin(skb, sq);
+
+	cx2_tx_note(skb, sq, &wqe, CX2_TX_SKB_INLINE, 1);
+	wqe.units = cx2_sq_put_short(wqe.ctrl, skb->data, wqe.bytes);
+	return cx2_tx_finish(skb, sq, &wqe);
 }
 
-static noinline __flatten netdev_tx_t cx2_tx_small(struct sk_buff *skb,
-						   struct cx2_sq *sq)
+static __always_inline netdev_tx_t cx2_tx_small(struct sk_buff *skb,
+						struct cx2_sq *sq)
 {
-	return cx2_tx_inline(skb, sq, 2);
+	struct cx2_tx_wqe wqe = cx2_tx_begin(skb, sq);
+	void *second = cx2_sq_block(sq, wqe.pos + 1);
+
+	wqe.blocks = 2;
+	cx2_tx_note(skb, sq, &wqe, CX2_TX_SKB_INLINE, 1);
+	wqe.units = cx2_sq_put_two_blocks(wqe.ctrl, second, skb->data, wqe.bytes);
+	return cx2_tx_finish(skb, sq, &wqe);
 }
 
-static noinline __flatten netdev_tx_t cx2_tx_linear(struct sk_buff *skb,
-						    struct cx2_sq *sq)
+static __always_inline netdev_tx_t cx2_tx_linear(struct sk_buff *skb,
+						 struct cx2_sq *sq)
 {
-	struct cx2_wqe_ctrl *ctrl;
+	struct cx2_tx_wqe wqe = cx2_tx_begin(skb, sq);
 	dma_addr_t dma;
 
-	skb_tx_timestamp(skb);
 	dma = dma_map_page(sq->dma_dev, virt_to_page(skb->data),
-			   offset_in_page(skb->data), skb->len, DMA_TO_DEVICE);
+			   offset_in_page(skb->data), wqe.bytes, DMA_TO_DEVICE);
 	if (dma_mapping_error(sq->dma_dev, dma))
 		return cx2_tx_drop(skb, sq);
 
-	ctrl = cx2_sq_block(sq, sq->prod);
-	cx2_sq_put_piece(sq, ctrl, dma, skb->len);
-	cx2_tx_note(sq, skb, CX2_TX_SKB_LINEAR, 1, 1, skb->len);
-	return cx2_tx_finish(skb, sq, ctrl, CX2_WQE_OP_SEND, 2, 1, skb->len);
+	wqe.units = 2;
+	cx2_tx_note(skb, sq, &wqe, CX2_TX_SKB_LINEAR, 1);
+	cx2_sq_put_piece(sq, wqe.ctrl, dma, wqe.bytes);
+	return cx2_tx_finish(skb, sq, &wqe);
 }
 
 static void cx2_tx_put_lso(struct cx2_sq *sq, struct cx2_wqe_ctrl *ctrl,
@@ -189,47 +206,50 @@ static void cx2_tx_put_lso(struct cx2_sq *sq, struct cx2_wqe_ctrl *ctrl,
 		       be32_encode_bits(header_len, CX2_WQE_LSO_HEADER_LEN);
 }
 
-static noinline netdev_tx_t cx2_tx_gather(struct sk_buff *skb, struct cx2_sq *sq)
+static __always_inline netdev_tx_t cx2_tx_gather(struct sk_buff *skb,
+						 struct cx2_sq *sq)
 {
-	struct cx2_wqe_ctrl *ctrl = cx2_sq_block(sq, sq->prod);
 	struct skb_shared_info *shinfo = skb_shinfo(skb);
+	struct cx2_tx_wqe wqe = cx2_tx_begin(skb, sq);
 	u32 header = 0, first = 1, segments = 1;
-	u32 opcode = CX2_WQE_OP_SEND;
-	u32 units, bytes;
 
 	/* A frame that the chip cannot pad must go inline, so in one piece. */
 	if (unlikely(skb->len < CX2_INLINE_MIN))
 		return skb_linearize(skb) ? cx2_tx_drop(skb, sq) :
 					    cx2_tx_short(skb, sq);
 
-	skb_tx_timestamp(skb);
 	if (shinfo->gso_size) {
 		header = skb_tcp_all_headers(skb);
 		first += DIV_ROUND_UP(sizeof(struct cx2_wqe_lso) + header,
 				      CX2_WQE_UNIT);
 	}
-	units = cx2_sq_put_mapped(sq, first, skb->data + header,
-				  skb_headlen(skb) - header, shinfo->frags,
-				  shinfo->nr_frags);
-	if (!units)
+	wqe.units = cx2_sq_put_mapped(sq, first, skb->data + header,
+				      skb_headlen(skb) - header, shinfo->frags,
+				      shinfo->nr_frags);
+	if (!wqe.units)
 		return cx2_tx_drop(skb, sq);
 
+	wqe.blocks = CX2_SQ_BLOCKS(wqe.units);
 	if (header) {
-		cx2_tx_put_lso(sq, ctrl, skb, header);
-		opcode = CX2_WQE_OP_LSO | CX2_WQE_LSO_REREAD;
+		cx2_tx_put_lso(sq, wqe.ctrl, skb, header);
+		wqe.opcode = CX2_WQE_OP_LSO | CX2_WQE_LSO_REREAD;
 		segments = DIV_ROUND_UP(skb->len - header, shinfo->gso_size);
+		wqe.bytes += (segments - 1) * header;
 		sq->stats->events[CX2_TX_TSO]++;
 	}
-	bytes = skb->len + (segments - 1) * header;
-	cx2_tx_note(sq, skb, CX2_TX_SKB_GATHER, CX2_SQ_BLOCKS(units), segments,
-		    bytes);
-	return cx2_tx_finish(skb, sq, ctrl, opcode, units, CX2_SQ_BLOCKS(units),
-			     bytes);
+	cx2_tx_note(skb, sq, &wqe, CX2_TX_SKB_GATHER, segments);
+	return cx2_tx_finish(skb, sq, &wqe);
 }
 
-static __always_inline netdev_tx_t cx2_tx_send(struct sk_buff *skb,
-					       struct cx2_sq *sq)
+__flatten netdev_tx_t cx2_eth_xmit(struct sk_buff *skb, struct net_device *ndev)
 {
+	struct cx2_eth *eth = netdev_priv(ndev);
+	struct cx2_sq *sq = READ_ONCE(eth->sqs[skb_get_queue_mapping(skb)]);
+
+	if (unlikely(!sq))
+		return cx2_tx_drop(skb, NULL);
+
+	skb_tx_timestamp(skb);
 	if (skb_is_nonlinear(skb) || skb_is_gso(skb))
 		return cx2_tx_gather(skb, sq);
 	if (skb->len > READ_ONCE(sq->copybreak))
@@ -237,25 +257,4 @@ static __always_inline netdev_tx_t cx2_tx_send(struct sk_buff *skb,
 	if (skb->len > CX2_INLINE_FIRST)
 		return cx2_tx_small(skb, sq);
 	return cx2_tx_short(skb, sq);
-}
-
-/* This packet fits, but the next might not. */
-static noinline netdev_tx_t cx2_tx_send_last(struct sk_buff *skb,
-					     struct cx2_sq *sq)
-{
-	if (!netif_txq_try_stop(sq->txq, cx2_sq_room(sq), CX2_SQ_WAKE_ROOM))
-		sq->stats->events[CX2_TX_STOPS]++;
-	return cx2_tx_send(skb, sq);
-}
-
-netdev_tx_t cx2_eth_xmit(struct sk_buff *skb, struct net_device *ndev)
-{
-	struct cx2_eth *eth = netdev_priv(ndev);
-	struct cx2_sq *sq = READ_ONCE(eth->sqs[skb_get_queue_mapping(skb)]);
-
-	if (unlikely(!sq))
-		return cx2_tx_drop(skb, NULL);
-	if (unlikely(sq->prod - READ_ONCE(sq->cons) > sq->stop_level))
-		return cx2_tx_send_last(skb, sq);
-	return cx2_tx_send(skb, sq);
 }

@@ -21,11 +21,14 @@ static noinline void cx2_sq_fail(struct cx2_sq *sq, u8 syndrome)
 static_assert(CX2_CQE_OP_ERROR & CX2_CQE_ERROR_BIT &&
 	      !((CX2_WQE_OP_SEND | CX2_WQE_OP_LSO) & CX2_CQE_ERROR_BIT));
 
-/* Move @sq->done past the newest WQE that the CQ, which is ready, reports. */
+/*
+ * Move @sq->done past the newest WQE that the CQ, which is ready, reports. What
+ * lies beyond the ring's end is left to the next poll, which arming brings on.
+ */
 static __always_inline void cx2_sq_read_cq(struct cx2_sq *sq)
 {
 	struct cx2_eth_cq *cq = &sq->cq;
-	struct cx2_cqe *cqe = cq->next, *end = cq->cqes + cq->size;
+	struct cx2_cqe *cqe = cq->next;
 	u8 owner = cq->owner;
 	u32 ahead;
 
@@ -39,10 +42,11 @@ static __always_inline void cx2_sq_read_cq(struct cx2_sq *sq)
 				break;
 			cx2_sq_fail(sq, cqe->syndrome);
 		}
-	} while (++cqe < end);
+	} while (++cqe < cq->end);
 
 	ahead = (be16_to_cpu(cqe[-1].wqe_index) - sq->cons) & sq->mask;
-	if (likely(ahead < READ_ONCE(sq->prod) - sq->cons))
+	/* Pairs with cx2_sq_publish(). */
+	if (likely(ahead < smp_load_acquire(&sq->prod) - sq->cons))
 		sq->done = sq->cons + ahead + 1;
 	else
 		cx2_sq_fail(sq, 0);
@@ -77,21 +81,17 @@ static noinline u32 cx2_sq_release_gather(const struct cx2_sq *sq, u32 pos,
 	return slot->bytes;
 }
 
-/* Stamp the blocks before @end, and let the sender have them. */
+/* Stamp the groups before @end, and let the sender have their blocks. */
 static __always_inline void cx2_sq_free_blocks(struct cx2_sq *sq, u32 end)
 {
-	u32 pos = sq->cons;
+	u32 pos = round_down(sq->cons, CX2_SQ_STAMP_GROUP), i;
 
-	while (pos != end) {
+	for (; pos != round_down(end, CX2_SQ_STAMP_GROUP); pos += i) {
 		__be32 stamp = cx2_sq_with_owner(sq, pos, CX2_WQE_STAMP_ETH);
-		u32 count = min(end - pos, sq->size - (pos & sq->mask));
-		void *block = cx2_sq_block(sq, pos);
+		void *group = cx2_sq_block(sq, pos);
 
-		pos += count;
-		do {
-			*(__be32 *)block = stamp;
-			block += CX2_WQE_BLOCK;
-		} while (--count);
+		for (i = 0; i < CX2_SQ_STAMP_GROUP; i++)
+			*(__be32 *)(group + i * CX2_WQE_BLOCK) = stamp;
 	}
 	/* The sender may refill a block as soon as it sees the new position. */
 	smp_store_release(&sq->cons, end);
@@ -101,9 +101,9 @@ static __always_inline void cx2_sq_free_blocks(struct cx2_sq *sq, u32 end)
 static __always_inline u32 cx2_sq_release(struct cx2_sq *sq, int budget,
 					  bool skbs_only)
 {
-	u32 pos = sq->cons, bytes = 0;
+	u32 pos = sq->cons, done = sq->done, bytes = 0;
 
-	while ((s32)(sq->done - pos) > 0) {
+	while ((s32)(pos - done) < 0) {
 		struct cx2_tx_slot *slot = cx2_sq_slot(sq, pos);
 
 		if (slot->kind > CX2_TX_SKB_LINEAR) {
@@ -126,7 +126,7 @@ void cx2_sq_poll(struct cx2_sq *sq, int budget)
 {
 	u32 bytes;
 
-	while (cx2_eth_cq_ready(&sq->cq))
+	if (cx2_eth_cq_ready(&sq->cq))
 		cx2_sq_read_cq(sq);
 
 	/* Netpoll runs with interrupts off, when no page pool may be touched. */
@@ -145,9 +145,9 @@ static void cx2_sq_release_xdp(struct cx2_sq *sq, int budget)
 	u32 pos = sq->cons, done = sq->done;
 	u32 descriptors = 0;
 
-	while ((s32)(done - pos) > 0) {
+	while ((s32)(pos - done) < 0) {
 		struct cx2_tx_slot *slot = cx2_sq_slot(sq, pos);
-		struct cx2_wqe_data *data = cx2_sq_unit(sq, pos, 1);
+		struct cx2_wqe_data *data = cx2_sq_block(sq, pos) + CX2_WQE_UNIT;
 
 		if (likely(slot->kind == CX2_TX_RX_BUFFER))
 			cx2_rx_pool_put(pool, slot->buffer,
@@ -166,7 +166,7 @@ static void cx2_sq_release_xdp(struct cx2_sq *sq, int budget)
 
 void cx2_sq_poll_xdp(struct cx2_sq *sq, int budget)
 {
-	while (cx2_eth_cq_ready(&sq->cq))
+	if (cx2_eth_cq_ready(&sq->cq))
 		cx2_sq_read_cq(sq);
 	cx2_sq_release_xdp(sq, budget);
 }

@@ -329,12 +329,12 @@ static noinline u32 cx2_xsk_post_unusual(struct cx2_sq *sq,
 {
 	struct cx2_wqe_ctrl *ctrl = cx2_sq_block(sq, sq->prod);
 	struct cx2_tx_slot *slot = cx2_sq_slot(sq, sq->prod);
-	struct cx2_tx_piece pieces[CX2_RX_MAX_BUFFERS];
 	struct xsk_buff_pool *pool = sq->lane->xsk;
+	struct cx2_tx_piece *pieces = sq->pieces;
 	u32 count = 0, len = 0, units, i;
 	u8 frame[CX2_INLINE_MIN];
 
-	max = min_t(u32, max, ARRAY_SIZE(pieces));
+	max = min_t(u32, max, CX2_RX_MAX_BUFFERS);
 	do {
 		pieces[count].dma = cx2_xsk_tx_dma(pool, &descs[count]);
 		pieces[count].len = descs[count].len;
@@ -342,7 +342,7 @@ static noinline u32 cx2_xsk_post_unusual(struct cx2_sq *sq,
 	} while (!xsk_is_eop_desc(&descs[count++]) && count < max);
 
 	if (len >= CX2_INLINE_MIN) {
-		cx2_sq_put_pieces(sq, 1, pieces, count);
+		cx2_sq_put_pieces(sq, 1, count);
 		units = 1 + count;
 	} else {
 		for (i = 0, len = 0; i < count; len += descs[i++].len)

@@ -69,6 +69,7 @@ static struct cx2_sq *cx2_test_sq(struct kunit *test, u32 pos)
 	memset(sq->ring, 0xff, RING_BLOCKS * CX2_WQE_BLOCK);
 	sq->size = RING_BLOCKS;
 	sq->mask = RING_BLOCKS - 1;
+	sq->byte_mask = RING_BLOCKS * CX2_WQE_BLOCK - 1;
 	sq->capacity = RING_BLOCKS - CX2_SQ_RESERVE;
 	sq->prod = pos;
 	sq->cons = pos;
@@ -109,7 +110,7 @@ static void cx2_test_inline_frames_at_the_rings_end(struct kunit *test)
 		struct cx2_wqe_ctrl *ctrl = cx2_sq_block(sq, sq->prod);
 
 		units = len > CX2_INLINE_FIRST ?
-			cx2_sq_put_two_blocks(sq, ctrl, data, len) :
+			cx2_sq_put_two_blocks(ctrl, cx2_sq_block(sq, 0), data, len) :
 			cx2_sq_put_short(ctrl, data, len);
 		read = cx2_test_read_inline(test, sq, units, frame);
 		KUNIT_ASSERT_EQ(test, read, max_t(u32, len, CX2_INLINE_MIN));
@@ -120,16 +121,16 @@ static void cx2_test_inline_frames_at_the_rings_end(struct kunit *test)
 
 static void cx2_test_pieces_wrap_around_the_ring(struct kunit *test)
 {
-	struct cx2_tx_piece pieces[CX2_SQ_MAX_PIECES];
 	struct cx2_sq *sq = cx2_test_sq(test, U32_MAX - 1);
+	struct cx2_tx_piece *pieces = sq->pieces;
 	struct cx2_wqe_data *data;
 	u32 i;
 
-	for (i = 0; i < ARRAY_SIZE(pieces); i++)
+	for (i = 0; i < CX2_SQ_MAX_PIECES; i++)
 		pieces[i] = (struct cx2_tx_piece){ .dma = 4096 * i, .len = i + 1 };
-	cx2_sq_put_pieces(sq, 5, pieces, ARRAY_SIZE(pieces));
+	cx2_sq_put_pieces(sq, 5, CX2_SQ_MAX_PIECES);
 
-	for (i = 0; i < ARRAY_SIZE(pieces); i++) {
+	for (i = 0; i < CX2_SQ_MAX_PIECES; i++) {
 		data = cx2_sq_unit(sq, sq->prod, 5 + i);
 		KUNIT_EXPECT_EQ(test, be64_to_cpu(data->addr), pieces[i].dma);
 		KUNIT_EXPECT_EQ(test, be32_to_cpu(data->len), pieces[i].len);
