@@ -16,6 +16,7 @@ HEALTH_SECONDS = 5
 TOOL_RUNS = 4
 LARGE = Machine(memory_mib=4096)
 STREAM_FRAMES = 10000
+MOST_VLANS = 1000
 
 
 def phases(period, count):
@@ -161,11 +162,17 @@ def vlans(session):
     session.sh("""
         use_port 1; ip link add br0 type bridge vlan_filtering 1 vlan_default_pvid 0
         ip link set $netdev master br0""")
-    # Stock has no room for more than 126.
-    for count in (1, 100):
+    accepted = int(session.sh(f"""
+        use_port 1
+        seq -f "vlan add dev $netdev vid %g" 2 {MOST_VLANS + 1} |
+            bridge -force -batch - 2>/dev/null || true
+        bridge -j vlan show | grep -o '"vlan":' | wc -l
+        bridge vlan del dev $netdev vid 2-{MOST_VLANS + 1}"""))
+    yield Figure(f"Add {MOST_VLANS} VLANs", "VLANs refused", MOST_VLANS - accepted, NONE_AT_ALL)
+    for count in (count for count in (1, 100, MOST_VLANS) if count <= accepted):
         vids = f"dev $netdev vid 2{f'-{count + 1}' * (count > 1)}"
         yield busy(f"Add and remove each of {count} VLANs", session.window(f"""
-            use_port 1; bridge vlan show >/dev/null; load say begin
+            use_port 1; load say begin
             bridge vlan add {vids}; nap 0.1; bridge vlan del {vids}; nap 0.1
             load say 'end {count}'"""))
     session.sh("ip link delete br0")
@@ -216,10 +223,13 @@ row(infiniband_cable, LARGE, "many-queues")(
 @row(infiniband_cable, LARGE)
 def mrs(session):
     session.sh("echo 32 >/proc/sys/vm/nr_hugepages")
-    for pages in ("small", "huge"):
-        for size, shift, count in (("4 KiB", 12, 64), ("2 MiB", 21, 16), ("4 GiB", 32, 1)):
+    for pages, kind in (("small", "tmpfs"), ("huge", "hugetlbfs")):
+        folder = f"/tmp/{pages}"
+        session.sh(f"[ -d {folder} ] || mount --mkdir -t {kind} none {folder}")
+        for size, shift, count in (("4 KiB", 12, 256), ("2 MiB", 21, 64), ("4 GiB", 32, 1)):
+            measure = session.median if count > 1 else session.window
             yield busy(f"Register and deregister {size} of {pages} pages",
-                       session.window(f"load mr {1 << shift} {pages} {count}"))
+                       measure(f"load mr {1 << shift} {folder}/region {count}"))
 
 
 @row(infiniband_cable)
@@ -250,6 +260,5 @@ def connections(session):
 
 @row(infiniband_cable)
 def sweep(session):
-    yield busy("An opensm sweep", session.window("""
-        pid=$(pidof opensm); kill -HUP $pid; nap 60
-        load say begin; kill -HUP $pid; nap 1; load say 'end 1'"""))
+    session.sh("kill -HUP $(pidof opensm); nap 60")
+    yield busy("An opensm sweep", session.median("load sweep $(pidof opensm); nap 1"))

@@ -35,12 +35,26 @@ start_netdev() {
 	await holds 1 "/sys/class/net/$netdev/carrier"
 }
 
-# level_netdev: one queue each way, and stock's default rings and fixed moderation.
+# level_netdev: a queue each way for each CPU, stock's default rings and fixed moderation.
 level_netdev() {
-	ethtool -L "$netdev" combined 1 2>/dev/null || ethtool -L "$netdev" rx 1 tx 1
+	local cpus
+	cpus=$(nproc)
+	# With two interrupts, stock has one receive queue at most.
+	ethtool -L "$netdev" combined "$cpus" 2>/dev/null ||
+		ethtool -L "$netdev" rx "$cpus" tx "$cpus" 2>/dev/null ||
+		ethtool -L "$netdev" rx 1 tx "$cpus"
 	ethtool -G "$netdev" rx 1024 tx 1024
 	ethtool -C "$netdev" adaptive-rx off rx-usecs 16 rx-frames 44 tx-usecs 16 tx-frames 16
 	tune
+}
+
+# Gives each queue's interrupt to the CPU that sends on it. Stock leaves that to the user.
+spread_interrupts() {
+	local irq vector=0 cpus
+	cpus=$(nproc)
+	for irq in $(basename -a "$CARD"/msi_irqs/* | sort -n | tail -n +2); do
+		echo $((vector++ % cpus)) >"/proc/irq/$irq/smp_affinity_list"
+	done
 }
 
 # The generator does not answer ARP.

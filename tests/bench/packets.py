@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The data paths: what a packet or a work request costs."""
 
+from functools import partial
+
 from lab.errors import LabError
 
 from .row import NO_WORSE, Figure, row
+from .session import REPEATS, Machine
 
 FRAMES = 4096
 BURST = 64
-MESSAGE_SIZES = {64: 256, 1024: 256, 65536: 128}
-REPEATS = 5
+MESSAGE_SIZES = {64: 1024, 1024: 1024, 65536: 128}
+DISK_REQUESTS = 512
 VERBS_ROUNDS = 256
 VERBS_BATCH = 16
 
@@ -123,17 +126,21 @@ def af_xdp(session):
             yield from card_traffic(work, window)
 
 
-def median(session, script):
-    """Where two ends share the CPU, the cost varies with how the scheduler's tick falls."""
-    windows = session.windows(f"{script}\n" * REPEATS)
-    return sorted(windows, key=lambda window: window.instructions)[REPEATS // 2]
+def on_cpus(cpus, session):
+    session.sh("spread_interrupts")
+    for verb, end in (("receive", "offered"), ("send", "sunk")):
+        yield from packet(f"{verb.title()} a UDP frame of 64 B, {cpus} CPUs",
+                          frames(session, f"load {verb} 64 {FRAMES} {BURST}", [end]))
+
+
+for count in (4, 16):
+    row(source_and_sink, Machine(cpus=count), f"cpus-{count}")(partial(on_cpus, count))
 
 
 def streams(session, link, protocol, sizes):
-    # TCP would merge more writes behind a slower driver, and so hide its cost.
     session.sh("echo 0 >/proc/sys/net/ipv4/tcp_autocorking")
     for size, count in sizes.items():
-        window = median(session, f"load stream {protocol} {size} {count}")
+        window = session.median(f"load stream {protocol} {size} {count}")
         yield all_instructions(f"{protocol.upper()} over {link}, a write of {size} B", window)
 
 
@@ -144,7 +151,7 @@ def tcp(session):
 
 @row(ethernet_cable)
 def udp(session):
-    yield from streams(session, "Ethernet", "udp", {64: 256, 1024: 256, 8192: 128})
+    yield from streams(session, "Ethernet", "udp", {64: 512, 1024: 512, 8192: 128})
 
 
 @row(attributed_infiniband)
@@ -194,10 +201,8 @@ rmdir ports/1 subsystems/bench/namespaces/1 subsystems/bench
 @row(attributed_infiniband)
 def nvme(session):
     session.sh(NVME_CONNECT)
-    for size, count in ((4096, 512), (65536, 128)):
-        for verb, ends in (("read", "if=/dev/nvme0n1 iflag=direct of=/dev/null"),
-                           ("write", "if=/dev/zero oflag=direct of=/dev/nvme0n1")):
-            copy = f"dd {ends} bs={size} status=none"
-            window = median(session, f"load command {count} {copy} count={count}")
+    for size in (4096, 65536):
+        for verb in ("read", "write"):
+            window = session.median(f"load disk {verb} /dev/nvme0n1 {size} {DISK_REQUESTS}")
             yield all_instructions(f"NVMe over Fabrics, a {verb} of {size} B", window)
     session.sh(NVME_DISCONNECT)

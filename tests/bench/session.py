@@ -16,6 +16,7 @@ from .window import Window
 RIG = BUILD / "bench/rig.so"
 GUEST_FILES = ("load", "programs.bpf.o", "kverbs.ko")
 TIMEOUT = 900
+REPEATS = 5
 
 # Where a driver's work ends, though it was the driver that called.
 BOUNDARIES = re.compile(r"""
@@ -147,3 +148,10 @@ class Session:
     def window(self, script):
         """The same for one window. Any before it were the warm-up."""
         return self.windows(script)[-1]
+
+    def median(self, script):
+        """The middle one of several runs, since timers fall into some and not others."""
+        windows = sorted(self.windows(f"{script}\n" * REPEATS), key=lambda each: each.busy_ns)
+        middle = windows[REPEATS // 2]
+        middle.spread = (windows[-1].busy_ns - windows[0].busy_ns) / middle.busy_ns
+        return middle

@@ -22,6 +22,8 @@ class Window:
         self.count = report["count"]
         self.seconds = report["ns"] / 1e9
         self.instructions = report["instructions"]
+        # From the cheapest run to the dearest, if this is the median of several.
+        self.spread = None
         self.tallies = defaultdict(Counter)
         self.executions = {}
         for address, *values in report["places"]:
@@ -89,6 +91,8 @@ class Window:
     def profile(self):
         """Yields lines of text. Every figure is for one operation."""
         yield f"{self.count} operations in {self.seconds:.6f} s"
+        if self.spread is not None:
+            yield f"The median of runs that spread over {self.spread:.1%}"
         yield ", ".join(f"{name} {value:g}" for name, value in self.details().items())
         yield from self._commands()
         if not self.tallies:

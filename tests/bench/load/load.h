@@ -18,6 +18,8 @@
 
 #define must(condition)	((condition) ? (void)0 : err(1, "%s", #condition))
 
+extern long cpus;
+
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 long number(const char *text);
 /* Runs work once to warm caches and pools, then in a window. It returns its operations. */
@@ -25,7 +27,7 @@ void measure(long (*work)(long count), long warm_up, long count);
 
 /* The port under test is the card's second, and $NETDEV its interface. */
 unsigned int netdev_index(void);
-/* Starts a stream, and returns the microseconds that it will take. */
+/* Starts a stream, with a burst for each CPU. Returns the microseconds that it will take. */
 long offer(long bytes, long frames, long burst);
 
 void run_receive(char **args);
@@ -35,6 +37,7 @@ void run_xdp(char **args);
 void run_xdp_pass(char **args);
 void run_xsk_receive(char **args);
 void run_xsk_send(char **args);
+void run_disk(char **args);
 void run_groups(char **args);
 void run_connect(char **args);
 void run_qps(char **args);

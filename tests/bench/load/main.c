@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <net/if.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,7 +16,11 @@
 /* Slow enough that every burst is dealt with before the next. */
 #define US_PER_FRAME	20
 #define US_PER_BURST	100
+/* Enough for RSS to spread them evenly. */
+#define FLOWS_PER_CPU	64
+#define SWEEP_US	50000
 
+long cpus;
 static int console;
 
 void say(const char *format, ...)
@@ -59,11 +65,11 @@ unsigned int netdev_index(void)
 
 long offer(long bytes, long frames, long burst)
 {
-	long gap = US_PER_BURST + burst * US_PER_FRAME;
+	long gap = US_PER_BURST + cpus * burst * US_PER_FRAME;
 
-	say("generate 2 lossy=1 udp=%d size=%ld count=%ld burst=%ld gap=%ld", UDP_PORT, bytes,
-	    frames, burst, gap);
-	return (frames / burst + 1) * gap;
+	say("generate 2 lossy=1 udp=%d size=%ld count=%ld burst=%ld gap=%ld flows=%ld", UDP_PORT,
+	    bytes, frames, cpus * burst, gap, cpus > 1 ? cpus * FLOWS_PER_CPU : 1);
+	return (frames / cpus / burst + 1) * gap;
 }
 
 static void run_say(char **args)
@@ -85,6 +91,14 @@ static void run_command(char **args)
 		errx(1, "%s failed", args[1]);
 }
 
+static void run_sweep(char **args)
+{
+	say("begin");
+	must(!kill(number(args[0]), SIGHUP));
+	usleep(SWEEP_US);
+	say("end 1");
+}
+
 static const struct workload {
 	const char *name, *usage;
 	int args;
@@ -92,6 +106,7 @@ static const struct workload {
 } workloads[] = {
 	{ "say", "LINE...", 1, run_say },
 	{ "command", "COUNT PROGRAM [ARGUMENT...]", 2, run_command },
+	{ "sweep", "OPENSM_PID", 1, run_sweep },
 	{ "receive", "BYTES FRAMES BURST", 3, run_receive },
 	{ "send", "BYTES FRAMES BURST", 3, run_send },
 	{ "stream", "tcp|udp BYTES MESSAGES", 3, run_stream },
@@ -99,11 +114,12 @@ static const struct workload {
 	{ "xdp-pass", "", 0, run_xdp_pass },
 	{ "xsk-receive", "BYTES FRAMES", 2, run_xsk_receive },
 	{ "xsk-send", "BYTES FRAMES", 2, run_xsk_send },
+	{ "disk", "read|write DEVICE BYTES REQUESTS", 4, run_disk },
 	{ "groups", "COUNT", 1, run_groups },
 	{ "connect", "COUNT", 1, run_connect },
 	{ "qps", "COUNT", 1, run_qps },
 	{ "cqs", "COUNT", 1, run_cqs },
-	{ "mr", "BYTES small|huge COUNT", 3, run_mr },
+	{ "mr", "BYTES BACKING_FILE COUNT", 3, run_mr },
 	{ "attach", "COUNT", 1, run_attach },
 };
 
@@ -115,6 +131,7 @@ int main(int argc, char **argv)
 		if (argc >= 2 + each->args && !strcmp(argv[1], each->name)) {
 			console = open(CONSOLE, O_WRONLY | O_CLOEXEC);
 			must(console >= 0);
+			cpus = get_nprocs();
 			each->run(argv + 2);
 			return 0;
 		}

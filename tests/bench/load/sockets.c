@@ -23,6 +23,7 @@
 static char payload[65536];
 static struct iovec piece = { .iov_base = payload };
 static struct mmsghdr messages[BATCH];
+static int senders[CPU_SETSIZE];
 static long bytes, burst;
 static bool datagrams;
 static int fd;
@@ -63,8 +64,6 @@ static void prepare_frames(char **args)
 	piece.iov_len = bytes - UDP_HEADERS;
 	for (int i = 0; i < BATCH; i++)
 		messages[i].msg_hdr = (struct msghdr){ .msg_iov = &piece, .msg_iovlen = 1 };
-	fd = open_socket(SOCK_DGRAM, NEAR_ADDRESS);
-	connect_to(fd, FAR_ADDRESS);
 }
 
 static long receive_frames(long frames)
@@ -84,26 +83,46 @@ static long receive_frames(long frames)
 void run_receive(char **args)
 {
 	prepare_frames(args);
+	fd = open_socket(SOCK_DGRAM, NEAR_ADDRESS);
+	if (cpus == 1)
+		connect_to(fd, FAR_ADDRESS);
 	measure(receive_frames, number(args[1]) / 2, number(args[1]));
 }
 
-/* Lone frames have an idle queue each; longer bursts follow one another at once. */
+static void move_to(long cpu)
+{
+	cpu_set_t set = {};
+
+	CPU_SET(cpu, &set);
+	must(!sched_setaffinity(0, sizeof(set), &set));
+}
+
+/*
+ * The CPUs take turns, since the emulator runs only one at a time. Lone frames
+ * have an idle queue each; longer bursts follow one another at once.
+ */
 static long send_frames(long frames)
 {
-	long sent;
-
-	for (sent = 0; sent < frames; sent += burst) {
-		must(sendmmsg(fd, messages, burst, 0) == burst);
-		if (burst == 1)
-			usleep(DRAIN_US);
+	for (long cpu = 0; cpu < cpus; cpu++) {
+		move_to(cpu);
+		for (long sent = 0; sent < frames / cpus; sent += burst) {
+			must(sendmmsg(senders[cpu], messages, burst, 0) == burst);
+			if (burst == 1)
+				usleep(DRAIN_US);
+		}
+		usleep(DRAIN_US);
 	}
-	usleep(DRAIN_US);
-	return sent;
+	return frames;
 }
 
 void run_send(char **args)
 {
 	prepare_frames(args);
+	/* A socket keeps the queue of the CPU that first sends on it. */
+	for (long cpu = 0; cpu < cpus; cpu++) {
+		senders[cpu] = open_socket(SOCK_DGRAM, NEAR_ADDRESS);
+		connect_to(senders[cpu], FAR_ADDRESS);
+	}
 	measure(send_frames, number(args[1]) / 2, number(args[1]));
 }
 
@@ -133,8 +152,9 @@ static long produce(long count)
 	long sent;
 
 	for (sent = 0; sent < count; sent += BATCH) {
+		/* TCP would merge more writes behind a slower driver, and so hide its cost. */
 		for (int i = 0; i < BATCH; i++)
-			must(write(fd, payload, bytes) == bytes);
+			must(send(fd, payload, bytes, MSG_EOR) == bytes);
 		must(read(fd, payload, 1) == 1);
 	}
 	return sent;
@@ -153,6 +173,8 @@ void run_stream(char **args)
 	far = open_socket(type, FAR_ADDRESS);
 	must(datagrams || !listen(far, 1));
 	connect_to(fd, FAR_ADDRESS);
+	/* Each end runs until it blocks, so that no scheduler's whim sets the batches. */
+	must(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
 	consumer = fork();
 	must(consumer >= 0);
 	if (!consumer)

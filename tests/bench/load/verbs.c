@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Making and destroying RDMA objects from user space. */
+#include <fcntl.h>
 #include <infiniband/verbs.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -115,12 +115,13 @@ void run_cqs(char **args)
 	measure(hold_cqs, 1, number(args[0]));
 }
 
-static void map_region(bool huge)
+/* The cost depends on how the pages lie, so the file keeps them for every driver. */
+static void map_region(const char *backing)
 {
-	long step = MIN(roundup(region_bytes, huge ? HUGE_PAGE : 1), BACKING);
-	int fd = memfd_create("region", huge ? MFD_HUGETLB : 0);
+	long step = MIN(roundup(region_bytes, HUGE_PAGE), BACKING);
+	int fd = open(backing, O_RDWR | O_CREAT, 0600);
 
-	must(!ftruncate(fd, step));
+	must(!fallocate(fd, 0, 0, BACKING));
 	region = mmap(NULL, region_bytes + 2 * HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
 		      -1, 0);
 	must(region != MAP_FAILED);
@@ -144,7 +145,7 @@ void run_mr(char **args)
 {
 	region_bytes = number(args[0]);
 	open_device();
-	map_region(!strcmp(args[1], "huge"));
+	map_region(args[1]);
 	measure(register_in_turn, number(args[2]) > 1, number(args[2]));
 }
 
