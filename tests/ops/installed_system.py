@@ -2,18 +2,19 @@
 """A plain Debian, with systemd, udev and an initramfs, that boots as a blade."""
 
 import shutil
-from dataclasses import replace
 
-from lab import apt, build, cache, machine, process
+from lab import apt, build, cache, kernel, machine, process
 from lab.cache import call, step, tail
 from lab.host import AS_ROOT
 from lab.spec import BladeSpec, CardSpec
 
 PACKAGES = """ca-certificates git initramfs-tools iproute2 iputils-ping ibverbs-utils make
-    linux-headers-6.12-amd64 linux-image-6.12-amd64 rdma-core systemd-sysv udev zstd""".split()
+    linux-headers-6.12-amd64 linux-image-6.12-amd64 rdma-core systemd-sysv udev xz-utils
+    zstd""".split()
 SLOT = 2
 STUB, CARD_B, CARD_C = "0000:01:00.0", "0000:02:00.0", "0000:03:00.0"
-BOOT_SECONDS = 3600
+BOOT_SECONDS = 1800
+BLADE = BladeSpec(cards=(CardSpec("B"), CardSpec("C")))
 
 # Debian's default initramfs has these and hundreds more, and is slow to make.
 SMALL_INITRAMFS = """
@@ -27,23 +28,39 @@ printf '%s\\n' '#!/bin/sh' '[ "$1" != prereqs ] || exit 0' \
 chmod +x "$1/usr/share/initramfs-tools/hooks/small"
 """
 
+# Unpacking modules is much of an emulated boot, and nearly all of each depmod.
+FEW_MODULES = """
+chroot "$1" sh -ec '
+cd /lib/modules/*; release=${PWD##*/}
+modprobe -S $release --show-depends -a virtio_blk ext4 autofs4 9p 9pnet_virtio \
+    mlx4_en mlx4_ib ib_ipoib ib_umad rdma_ucm | awk "/^insmod/ { print \\$2 }" |
+    sort -u | xargs unxz
+find kernel -name "*.xz" -delete
+depmod $release'
+"""
+
 # Runs one script a boot, and hands out the initramfs for the next, as GRUB would read it.
+# It stands in for the default target, which would add only logins and timers.
 SERVICE = """
 cat >/etc/systemd/system/script.service <<'END'
 [Unit]
-After=multi-user.target
-SuccessAction=poweroff
-FailureAction=poweroff
+AllowIsolate=yes
+SuccessAction=poweroff-force
+FailureAction=poweroff-force
 [Service]
 Type=oneshot
 ExecStart=modprobe 9pnet_virtio
 ExecStart=mount -t 9p -o trans=virtio,msize=512000 scratch /mnt
 ExecStart=sh -c 'bash -e /mnt/script >/mnt/stdout 2>/mnt/stderr && touch /mnt/passed'
 ExecStart=sh -c 'dmesg >/mnt/dmesg; cp -u /boot/initrd.img-* /mnt/initrd'
-[Install]
-WantedBy=graphical.target
 END
-systemctl enable script.service
+systemctl mask apt-daily{,-upgrade}.timer {dpkg-db-backup,fstrim,systemd-tmpfiles-clean}.timer \
+    dev-{hugepages,mqueue}.mount sys-kernel-{config,debug,tracing}.mount modprobe@.service \
+    sys-fs-fuse-connections.mount systemd-{journal-flush,random-seed,update-utmp}.service
+rm /lib/systemd/system-generators/*
+# The initramfs has announced every device already; terminals and the like need no second turn.
+matches=$(echo --subsystem-match={pci,block,net,infiniband})
+sed -i "/^ExecStart=/s/$/ $matches/" /lib/systemd/system/systemd-udev-trigger.service
 """
 
 
@@ -56,8 +73,10 @@ def _bootstrap(folder):
     sources = [f"deb {address} {suite} main" for address, suite in apt.host_sources()]
     step("installing a Debian system", *AS_ROOT, "mmdebstrap", "--variant=apt",
          f"--include={','.join(PACKAGES)}", f"--setup-hook={SMALL_INITRAMFS}",
-         "--dpkgopt=force-unsafe-io", "--skip=cleanup/apt/lists",
-         "bookworm", folder / "root", *sources)
+         f"--customize-hook={FEW_MODULES}", "--dpkgopt=force-unsafe-io",
+         "--skip=cleanup/apt/lists", "bookworm", folder / "root", *sources)
+    call("sh", "-c", '"$0" root/boot/vmlinuz-* >vmlinux',
+         kernel.source() / "scripts/extract-vmlinux", cwd=folder)
 
 
 class System:
@@ -67,8 +86,9 @@ class System:
         self.share = folder / "share"
         self.share.mkdir()
         self.log = ""
-        base = cache.entry(f"system-{cache.digest(SMALL_INITRAMFS, *PACKAGES)}", _bootstrap)
-        call(*AS_ROOT, "cp", "-a", base / "root", self.root)
+        self.base = cache.entry(
+            f"system-{cache.digest(SMALL_INITRAMFS, FEW_MODULES, *PACKAGES)}", _bootstrap)
+        call(*AS_ROOT, "cp", "-a", self.base / "root", self.root)
         self.chroot("setting up its one service", SERVICE)
 
     def chroot(self, title, script):
@@ -80,8 +100,7 @@ class System:
             """, "-", self.root, self.share, script)
 
     def make_disk(self):
-        for name in ("vmlinuz", "initrd.img"):
-            shutil.copy(next(self.root.glob(f"boot/{name}-*")), self.share / name.split(".")[0])
+        shutil.copy(next(self.root.glob("boot/initrd.img-*")), self.share / "initrd")
         call(*AS_ROOT, "mke2fs", "-q", "-t", "ext4", "-d", self.root, self.folder / "disk", "3G")
         call(*AS_ROOT, "chmod", "a+rw", self.folder / "disk")
         call(*AS_ROOT, "rm", "-rf", self.root)
@@ -89,13 +108,12 @@ class System:
     def _qemu(self, lab):
         # The stub comes first on the bus, so that it is what makes udev load mlx4_core.
         stub = machine.card_device(lab.folder, SLOT + 1, CardSpec(options="device=0x1003"))
-        spec = replace(BladeSpec(), cards=(CardSpec("B"), CardSpec("C")))
-        return [*machine.hardware(lab.folder, SLOT, spec), "-no-reboot",
+        return [*machine.hardware(lab.folder, SLOT, BLADE), "-no-reboot",
                 "-device", "pcie-root-port,id=stub,chassis=9,addr=0xf,pref64-reserve=256M",
                 "-device", stub.replace("id=cardB,bus=fabricB", "bus=stub"),
-                "-kernel", self.share / "vmlinuz", "-initrd", self.share / "initrd",
-                "-append", " ".join([*machine.KERNEL_ARGS, "root=/dev/vda rw panic=1 quiet",
-                                     "systemd.default_timeout_start_sec=900"]),
+                "-kernel", self.base / "vmlinux", "-initrd", self.share / "initrd",
+                "-append", f"{machine.kernel_args(SLOT, BLADE)} root=/dev/vda rw panic=1 quiet "
+                "systemd.unit=script.service systemd.default_timeout_start_sec=900",
                 "-drive", f"file={self.folder}/disk,format=raw,if=virtio,cache=unsafe",
                 "-virtfs", f"local,path={self.share},mount_tag=scratch,security_model=none"]
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from card_files import SETTINGS
 from installed_system import CARD_B, CARD_C, STUB, System, package
 from lab.cache import CHECKOUT, call
 from lab.testing import STOCK
@@ -14,13 +15,14 @@ PEER_ETHERNET, PEER_IPOIB = "10.1.2.1", "10.1.1.1"
 
 # Waits for a card's interfaces to have their names, and prints what each card has.
 SURVEY = f"""
-until [ "$(ls -d /sys/bus/pci/devices/0000:0[123]:00.0/net/[ei][nb][a-z]* | wc -l)" = 6 ]; do
-    [ $SECONDS -lt 600 ]; sleep 0.5
-done 2>/dev/null
+until set -- /sys/bus/pci/devices/0000:0[123]:00.0/net/[ei][nb][a-z]*; [ $# = 6 ]; do
+    [ $SECONDS -lt 600 ]; sleep 1
+done
 udevadm settle
 for card in {STUB} {CARD_B} {CARD_C}; do
     cd /sys/bus/pci/devices/$card
-    echo $card $(basename $(readlink driver)) $(ls infiniband) $(ls net)
+    driver=$(cd -P driver; pwd) names=(infiniband/* net/*)
+    echo $card ${{driver##*/}} ${{names[@]##*/}}
 done
 cd /sys/bus/pci/devices/{CARD_B}/net
 ethernet=$(echo en*) ipoib=$(echo ib*)
@@ -40,8 +42,7 @@ test -e /dev/infiniband/umad0
 # DKMS compiles at the host's speed first. In the guest, its one command copies the result.
 PREPARE_PACKAGE = """
 apt-get install --yes --no-install-recommends /mnt/mlx-cx2.deb
-cp /var/lib/dkms/mlx-cx2/*/*/*/module/mlx_cx2.ko* /root
-unxz /root/*.xz || true
+cp /var/lib/dkms/mlx-cx2/*/*/*/module/mlx_cx2.ko /root
 dpkg --purge mlx-cx2
 echo 'MAKE[0]="cp /root/mlx_cx2.ko ."; CLEAN=true' >/etc/dkms/mlx-cx2.conf
 """
@@ -51,6 +52,13 @@ changes=$(cat /sys/class/net/$ethernet/carrier_changes)
 dpkg -i /mnt/mlx-cx2.deb | grep "{CARD_B} stays with mlx4_core" >&2
 [ $changes = $(cat /sys/class/net/$ethernet/carrier_changes) ]
 ping -c 1 -W 60 {PEER_ETHERNET} >&2
+rm /etc/dkms/mlx-cx2.conf
+"""
+
+# The initramfs's copy of the types is inert without the module, and goes at its next build.
+LEFTOVERS = """
+{ find /etc /usr /var/lib/dkms -maxdepth 6 -path '/usr/src/linux*' -prune -o -print
+  lsinitramfs /boot/initrd.img-* | grep -v ports.conf; } | grep cx2 >/mnt/left || true
 """
 
 
@@ -79,9 +87,11 @@ def prepare(system, route):
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("route, uninstall", [("package", "dpkg --purge mlx-cx2"),
-                                              ("clone", "make -C /root/clone uninstall")])
-def test_install_boot_and_uninstall(boot, tmp_path, route, uninstall):
+@pytest.mark.parametrize("route, uninstall, kept", [
+    ("package", "dpkg --purge mlx-cx2", []),
+    ("clone", "make -C /root/clone uninstall", [SETTINGS]),
+], ids=["package", "clone"])
+def test_install_boot_and_uninstall(boot, tmp_path, route, uninstall, kept):
     system = System(tmp_path)
     prepare(system, route)
     lab = boot(STOCK, ipoib=True, fresh=True)
@@ -94,18 +104,20 @@ def test_install_boot_and_uninstall(boot, tmp_path, route, uninstall):
         grep -qx eth /sys/bus/pci/devices/{CARD_B}/mlx4_port2
         cx2ctl port set {CARD_C} 2 ib --persist >&2"""))
     assert drivers(first) == ["mlx4_core", "mlx_cx2", "mlx_cx2"]
-    assert system.log.index("mlx_cx2") < system.log.index("EXT4-fs"), "not from the initramfs"
 
     surveys = []
     for count in range(1, BOOTS + 1):
         last = TRAFFIC + f"{uninstall} >&2" if count == BOOTS else ""
         surveys.append(cards(system.boot(lab, SURVEY + last)))
-        assert f"{CARD_C} en" not in system.log and "mlx4_core 0000:02" not in system.log
+        assert system.log.index("mlx_cx2") < system.log.index("EXT4-fs"), "not from the initramfs"
+        for unwanted in (f"{CARD_C} en", f"mlx4_core {CARD_B}", f"mlx4_core {CARD_C}"):
+            assert unwanted not in system.log
     assert surveys == surveys[:1] * BOOTS
     assert drivers(surveys[0]) == drivers(first) and surveys[0][CARD_B] == first[CARD_B]
     assert all(name.startswith("ib") for name in surveys[0][CARD_C][1])
 
-    after = cards(system.boot(lab, SURVEY + TRAFFIC + "! command -v cx2ctl && ! modinfo mlx_cx2"))
+    after = cards(system.boot(lab, SURVEY + TRAFFIC + LEFTOVERS))
+    assert (system.share / "left").read_text().split() == kept
     assert drivers(after) == ["mlx4_core"] * 3
     assert [names for _, names in after.values()] == [names for _, names in first.values()]
     (tmp_path / "disk").unlink()
