@@ -7,6 +7,7 @@ from installed_system import package
 from lab import build
 from lab.cache import CHECKOUT, call
 from lab.errors import LabError
+from lab.host import AS_ROOT
 
 
 def test_staged_install(tmp_path):
@@ -25,6 +26,18 @@ def test_staged_install(tmp_path):
 def test_a_prefix_that_make_would_misread_is_refused(tmp_path, prefix):
     with pytest.raises(LabError, match="absolute path without blanks"):
         call("make", "uninstall", f"DESTDIR={tmp_path}", f"prefix={prefix}", cwd=CHECKOUT)
+
+
+@pytest.mark.soak
+def test_installing_as_root_leaves_a_clone_to_its_owner(tmp_path):
+    clone = tmp_path / "clone"
+    clone.mkdir()
+    call("cp", "-r", "Makefile", "Kbuild", "drivers", "include", "tools", clone, cwd=CHECKOUT)
+    call(*AS_ROOT, "chown", "-R", "nobody", clone)
+    call(*AS_ROOT, "make", "install", f"DESTDIR={tmp_path}/staged", "CFLAGS=-O0 -g0", cwd=clone)
+    assert {path.owner() for path in clone.rglob("*")} == {"nobody"}
+    assert (tmp_path / "staged/usr/local/bin/cx2ctl").owner() == "root"
+    call(*AS_ROOT, "rm", "-rf", clone, tmp_path / "staged")
 
 
 @pytest.mark.soak

@@ -41,7 +41,9 @@ endef
 
 .PHONY: install install-files uninstall deb
 
+# What sudo has built in a user's clone must not block that user's next make.
 install-files: build/cx2ctl
+	@chown -Rf --from=0 --reference=Makefile build || true
 	$(foreach file,$(INSTALLED_FILES),$(call install_file,$(subst :, ,$(file))))
 	@rm -rf "$(DESTDIR)$(DKMS_SOURCE)"
 	@for file in $(MODULE_FILES); do \
