@@ -2,6 +2,7 @@
 """devlink's info, backup and update, and cx2ctl firmware, on the model's flash."""
 
 import json
+import re
 
 import pytest
 
@@ -102,7 +103,20 @@ def test_info_backup_update_and_restore(flash):
     restored = flash.content()
     assert all(restored[at:at + CHUNK] == flash.factory[at:at + CHUNK]
                for at in range(0, len(restored), 2 * CHUNK))
+    assert re.fullmatch(rf"/var/backups/cx2ctl/{guid.replace(':', '')}-2\.9\.1000-[\dT.]+Z\.bin",
+                        done["backup"])
     flash.blade.run(f"cmp {done['backup']} /scratch/declined")
+
+
+@pytest.mark.soak
+def test_a_backup_is_the_flash_itself_and_replaces_no_file(flash):
+    saved = flash.scratch / "flash.bin"
+    saved.write_text("precious")
+    assert "--force" in on_blade(flash.blade, "firmware backup /scratch/flash.bin", 2)["error"]
+    assert saved.read_text() == "precious"
+    on_blade(flash.blade, "firmware backup --force /scratch/flash.bin")
+    assert saved.read_bytes() == flash.factory
+    assert on_blade(flash.blade, "firmware verify")["valid"]
 
 
 def test_what_cannot_be_fail_safe_is_refused_before_any_erase(flash):
@@ -144,6 +158,16 @@ def test_the_flash_ends_as_after_mstflint(flash, mstflint, options, stored):
     assert flash.update(release).status == 0
     assert theirs != before and flash.content() == theirs
     assert flash.status()["boots"] == "2.9.1200"
+
+
+@pytest.mark.soak
+def test_mstflint_reads_what_we_wrote(flash, mstflint):
+    assert flash.update(flash.release(size=70)).status == 0
+    ours = on_blade(flash.blade, "firmware query")
+    theirs = flash.blade.sh(f"{mstflint} -d {flash.card.pci} query")
+    for fact in ("2.9.1200", PSID, ours["node_guid"][2:], ours["port2_mac"].replace(":", "")):
+        assert fact in theirs
+    assert "Image is bootable" in flash.blade.sh(f"{mstflint} -d {flash.card.pci} verify")
 
 
 @pytest.mark.soak
