@@ -209,8 +209,10 @@ def short_qps(session):
 
 def queues(counts, session):
     for kind, count in counts:
+        # A short run would also pay for what the one before left to be freed.
+        measure = session.median if count <= 1000 else session.window
         yield busy(f"Create and destroy each of {count} {kind}s",
-                   session.window(f"load {kind.lower()}s {count}"))
+                   measure(f"load {kind.lower()}s {count}"))
 
 
 row(infiniband_cable, name="queues")(

@@ -66,10 +66,10 @@ def own_instructions(work, window, target, entry="", count=None):
 
 def frames(session, load, through):
     """Every frame must have come from the source, or reached the sink, or both."""
-    # Either driver reads its counters now and then, which is no cost of a packet.
+    # Either driver reads the card's health and counters now and then, but never for a packet.
     for _ in range(REPEATS):
         window = session.window(f"use_port 2; {load}")
-        if not window.cost("command_count"):
+        if not window.cost("mmio_reads"):
             break
     counts = {"offered": window.after["generated"], "sunk": window.cost("sent")}
     for end in through:
@@ -175,6 +175,7 @@ def ipoib(session):
 
 
 NVME_CONNECT = """
+rdma dev set mlx4_0 adaptive-moderation off
 use_port 2; start_netdev $NEAR
 [ -d /sys/kernel/config/nvmet ] || mount -t configfs configfs /sys/kernel/config
 cd /sys/kernel/config/nvmet
