@@ -54,7 +54,8 @@ static struct chunk *load_chunk(struct cx2_icm *icm, enum cx2_table table, u64 o
 }
 
 /* Objects that follow each other in time mostly do so in their table too. */
-static struct chunk *find_chunk(struct cx2_icm *icm, enum cx2_table table, u64 offset)
+static inline struct chunk *find_chunk(struct cx2_icm *icm, enum cx2_table table,
+				       u64 offset)
 {
 	struct chunk *chunk = icm->recent[table];
 
@@ -122,18 +123,34 @@ static void reap(struct work_struct *work)
 	mutex_unlock(&icm->lock);
 }
 
+static inline struct chunk *get_chunk(struct cx2_icm *icm, enum cx2_table table,
+				      u64 offset)
+{
+	struct chunk *chunk = find_chunk(icm, table, offset) ?:
+			      add_chunk(icm, table, offset);
+
+	if (!IS_ERR(chunk) && !chunk->users++)
+		list_del_init(&chunk->idle_node);
+	return chunk;
+}
+
+static inline void put_chunk(struct cx2_icm *icm, struct chunk *chunk)
+{
+	if (--chunk->users)
+		return;
+
+	chunk->idle_since = jiffies;
+	list_add_tail(&chunk->idle_node, &icm->idle);
+	queue_delayed_work(system_long_wq, &icm->reaper, LINGER);
+}
+
 static void put_range(struct cx2_icm *icm, enum cx2_table table, u64 offset, u64 end)
 {
 	while (offset < end) {
 		struct chunk *chunk = find_chunk(icm, table, offset);
 
 		offset = end_offset(icm, table, chunk);
-		if (--chunk->users)
-			continue;
-
-		chunk->idle_since = jiffies;
-		list_add_tail(&chunk->idle_node, &icm->idle);
-		queue_delayed_work(system_long_wq, &icm->reaper, LINGER);
+		put_chunk(icm, chunk);
 	}
 }
 
@@ -142,14 +159,11 @@ static int get_range(struct cx2_icm *icm, enum cx2_table table, u64 start, u64 e
 	struct chunk *chunk;
 
 	for (u64 offset = start; offset < end; offset = end_offset(icm, table, chunk)) {
-		chunk = find_chunk(icm, table, offset) ?: add_chunk(icm, table, offset);
+		chunk = get_chunk(icm, table, offset);
 		if (IS_ERR(chunk)) {
 			put_range(icm, table, start, offset);
 			return PTR_ERR(chunk);
 		}
-
-		if (!chunk->users++)
-			list_del_init(&chunk->idle_node);
 	}
 
 	return 0;
@@ -175,11 +189,50 @@ void cx2_icm_put(struct cx2_dev *dev, enum cx2_table table, u32 first, u32 count
 	mutex_unlock(&dev->icm->lock);
 }
 
+static u64 entry_offset(struct cx2_icm *icm, enum cx2_table table, u32 index)
+{
+	return (u64)index * icm->tables[table].entry_size;
+}
+
+/* A context's size is a power of two and at most a page, so it lies in one chunk. */
+static void put_each(struct cx2_icm *icm, unsigned long tables, u32 index)
+{
+	for (; tables; tables &= tables - 1) {
+		enum cx2_table table = __ffs(tables);
+
+		put_chunk(icm, find_chunk(icm, table, entry_offset(icm, table, index)));
+	}
+}
+
+int cx2_icm_get_each(struct cx2_dev *dev, unsigned long tables, u32 index)
+{
+	struct cx2_icm *icm = dev->icm;
+
+	guard(mutex)(&icm->lock);
+	for (unsigned long left = tables; left; left &= left - 1) {
+		enum cx2_table table = __ffs(left);
+		struct chunk *chunk = get_chunk(icm, table, entry_offset(icm, table, index));
+
+		if (IS_ERR(chunk)) {
+			put_each(icm, tables & ~left, index);
+			return PTR_ERR(chunk);
+		}
+	}
+
+	return 0;
+}
+
+void cx2_icm_put_each(struct cx2_dev *dev, unsigned long tables, u32 index)
+{
+	guard(mutex)(&dev->icm->lock);
+	put_each(dev->icm, tables, index);
+}
+
 void *cx2_icm_entry(struct cx2_dev *dev, enum cx2_table table, u32 index,
 		    size_t *room)
 {
 	const struct cx2_table_layout *layout = &dev->icm->tables[table];
-	u64 offset = (u64)index * layout->entry_size;
+	u64 offset = entry_offset(dev->icm, table, index);
 	struct chunk *chunk = load_chunk(dev->icm, table, offset);
 	struct cx2_piece *piece;
 

@@ -39,6 +39,10 @@ int cx2_icm_get(struct cx2_dev *dev, enum cx2_table table, u32 first,
 		u32 count);
 void cx2_icm_put(struct cx2_dev *dev, enum cx2_table table, u32 first,
 		 u32 count);
+/* The same for entry @index of each table in the mask @tables. */
+int cx2_icm_get_each(struct cx2_dev *dev, unsigned long tables, u32 index);
+void cx2_icm_put_each(struct cx2_dev *dev, unsigned long tables, u32 index);
+
 /* A held entry's address; @room is how many bytes are contiguous from there. */
 void *cx2_icm_entry(struct cx2_dev *dev, enum cx2_table table, u32 index,
 		    size_t *room);

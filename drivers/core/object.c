@@ -13,43 +13,35 @@ static const unsigned long tables_of[CX2_KINDS] = {
 	[CX2_KIND_MPT] = BIT(CX2_TABLE_MPT),
 };
 
-static void put_contexts(struct cx2_dev *dev, enum cx2_kind kind, u32 number,
-			 unsigned int tables)
-{
-	unsigned int table;
-
-	for_each_set_bit(table, &tables_of[kind], tables)
-		cx2_icm_put(dev, table, number, 1);
-}
-
+/* A number stays taken until its last events are gone, or its heir gets them. */
 static void withdraw(struct cx2_dev *dev, enum cx2_kind kind, u32 number)
 {
-	/* Keep the number until its last events are gone, or its heir gets them. */
+	struct xarray *objects = &dev->objects[kind];
+
+	/* QP numbers have an allocator of their own, which keeps them. */
+	if (kind == CX2_KIND_QP) {
+		xa_erase(objects, number);
+		cx2_eq_poll(cx2_async_eq(dev));
+		return;
+	}
+
 	if (kind != CX2_KIND_MPT) {
-		xa_store(&dev->objects[kind], number, NULL, GFP_KERNEL);
+		xa_store(objects, number, NULL, GFP_KERNEL);
 		cx2_eq_poll(cx2_async_eq(dev));
 	}
 	if (kind == CX2_KIND_CQ)
 		cx2_eqs_forget_cq(dev, number);
 
-	xa_erase(&dev->objects[kind], number);
+	xa_erase(objects, number);
 }
 
 static int finish_add(struct cx2_dev *dev, enum cx2_kind kind, u32 number)
 {
-	unsigned int table;
-	int err;
+	int err = cx2_icm_get_each(dev, tables_of[kind], number);
 
-	for_each_set_bit(table, &tables_of[kind], CX2_TABLES) {
-		err = cx2_icm_get(dev, table, number, 1);
-		if (err) {
-			put_contexts(dev, kind, number, table);
-			withdraw(dev, kind, number);
-			return err;
-		}
-	}
-
-	return 0;
+	if (err)
+		withdraw(dev, kind, number);
+	return err;
 }
 
 int cx2_object_add(struct cx2_dev *dev, enum cx2_kind kind, void *object,
@@ -75,14 +67,15 @@ int cx2_object_add_at(struct cx2_dev *dev, enum cx2_kind kind, void *object,
 
 void cx2_object_remove(struct cx2_dev *dev, enum cx2_kind kind, u32 number)
 {
-	put_contexts(dev, kind, number, CX2_TABLES);
+	cx2_icm_put_each(dev, tables_of[kind], number);
 	withdraw(dev, kind, number);
 }
 
 int cx2_objects_up(struct cx2_dev *dev)
 {
 	for (int kind = 0; kind < CX2_KINDS; kind++)
-		xa_init_flags(&dev->objects[kind], XA_FLAGS_ALLOC);
+		xa_init_flags(&dev->objects[kind],
+			      kind == CX2_KIND_QP ? 0 : XA_FLAGS_ALLOC);
 	ida_init(&dev->pds);
 	ida_init(&dev->xrcds);
 	ida_init(&dev->uars);
