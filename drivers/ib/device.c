@@ -80,7 +80,6 @@ static struct cx2_ib_dev *alloc_device(struct cx2_dev *core)
 	dev->ibdev.phys_port_cnt = core->caps.ports;
 	dev->ibdev.num_comp_vectors = core->vectors;
 	dev->ibdev.local_dma_lkey = core->caps.reserved_lkey;
-	dev->ibdev.use_cq_dim = true;
 	return dev;
 }
 

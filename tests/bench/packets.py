@@ -175,7 +175,6 @@ def ipoib(session):
 
 
 NVME_CONNECT = """
-rdma dev set mlx4_0 adaptive-moderation off
 use_port 2; start_netdev $NEAR
 [ -d /sys/kernel/config/nvmet ] || mount -t configfs configfs /sys/kernel/config
 cd /sys/kernel/config/nvmet

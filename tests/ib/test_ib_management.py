@@ -174,13 +174,11 @@ def test_counters_are_numbers_on_firmware_that_has_none(boot):
     assert "rq_num_lle" in numbers(blade, "/sys/class/infiniband/mlx4_0/hw_counters")
 
 
-def test_resource_details_and_adaptive_moderation(boot):
+def test_resource_details(boot):
     blade = boot(OURS, keep=True).blade(1)
     qps = json.loads(blade.sh("rdma -dd -j resource show qp"))
     assert all(qp["drv_rq_posted"] for qp in qps) and len(qps) == 3
     assert len(json.loads(blade.sh("rdma -r -j resource show qp"))[0]["data"]) == 0xf8
-    assert {cq["adaptive-moderation"] for cq in
-            json.loads(blade.sh("rdma -j resource show cq"))} == {True}
 
 
 @pytest.mark.soak

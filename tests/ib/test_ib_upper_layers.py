@@ -137,6 +137,18 @@ def test_nvme_over_fabrics(boot, peer, link):
         disconnect_nvme(target, host)
 
 
+@pytest.mark.soak
+def test_nvme_with_adaptive_moderation(boot):
+    host, target = boot(OURS_FAST, STOCK, ipoib=True).blades
+    adaptive = "rdma resource show cq | grep -c 'adaptive-moderation on' || true"
+    assert host.sh(adaptive) == "0"
+    host.run("rdma dev set mlx4_0 adaptive-moderation on")
+    connect_nvme(target, host, INFINIBAND)
+    assert host.sh(adaptive) != "0"
+    host.run(FIO.format("/dev/nvme0n1"))
+    disconnect_nvme(target, host)
+
+
 @both_peers
 @both_links
 @pytest.mark.soak
