@@ -13,14 +13,16 @@ soak = pytest.mark.soak
 
 # Full tables would take KASAN and kmemleak hours.
 ROOMY = replace(OURS, kernel="debian", memory_mib=6144)
-# Slabs are spared: with KASAN's red zones, even the kernel's own need several pages.
+# kmalloc() is spared, since the RDMA core needs it to give several pages. It is traced instead.
 NO_HIGH_ORDERS = """
+cd /sys/kernel/debug/tracing/events/kmem/kmalloc
+echo 'bytes_req > 4096' >filter; echo 1 >enable
 cd /sys/kernel/debug/fail_page_alloc
-{ read -r start _; read -r end _; } < <(grep -A1 ' allocate_slab$' /proc/kallsyms)
-echo 0x$start >reject-start; echo 0x$end >reject-end; echo 8 >stacktrace-depth
+spared=($(grep -EA1 ' (allocate_slab|___kmalloc_large_node)$' /proc/kallsyms | cut -c1-16))
+echo 0x${spared[0]} >reject-start; echo 0x${spared[-1]} >reject-end; echo 8 >stacktrace-depth
 echo 1 >min-order; echo N >ignore-gfp-wait; echo 0 >verbose; echo -1 >times
 echo Y >task-filter; echo 100 >probability
-cd - >/dev/null; echo 1 >/proc/self/make-it-fail
+starved() (echo 1 >/proc/self/make-it-fail; exec "$@")
 """
 
 
@@ -96,11 +98,12 @@ def test_single_pages_are_enough(boot):
     blade = lab.blade(1)
     unbind(blade)
     blade.card().control("costs clear")
-    blade.run(f"""{NO_HIGH_ORDERS}
-        echo {blade.card().pci} >/sys/bus/pci/drivers/mlx_cx2/bind
-        {program("objects")} fill qp 10000 | grep -x '10000 done'
-        {blade.port(2).find_netdev}; ip link set $netdev mtu 9000 up
-        echo 0 >/proc/self/make-it-fail""", timeout=900)
+    blade.run(f"""objects=$PWD/{program("objects")}{NO_HIGH_ORDERS}
+        starved echo {blade.card().pci} >/sys/bus/pci/drivers/mlx_cx2/bind
+        starved $objects fill qp 10000 | grep -x '10000 done'
+        {blade.port(2).find_netdev}; starved ip link set $netdev mtu 9000 up""", timeout=900)
+    large = re.findall(r"call_site=(.*) ptr=", blade.sh("cat /sys/kernel/debug/tracing/trace"))
+    assert large and [caller for caller in large if "mlx_cx2" in caller] == []
     # 1542 single pages take seven commands, where big pieces take one.
     assert blade.card().control("costs")["commands"]["MAP_FA"] == 7
     lab.up()
