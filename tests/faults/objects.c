@@ -18,6 +18,7 @@
 
 #define ACCESS	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE)
 #define PORT	1
+#define ETHERNET_PORT	2
 
 static struct ibv_context *context;
 static struct ibv_pd *pd;
@@ -107,8 +108,48 @@ static void make_xrc(void)
 		.qp_type = IBV_QPT_XRC_RECV, .comp_mask = IBV_QP_INIT_ATTR_XRCD,
 		.xrcd = need(ibv_open_xrcd(context, &domain), "XRC domain"),
 	};
+	struct ibv_srq_init_attr_ex shared = {
+		.attr = { .max_wr = 1, .max_sge = 1 },
+		.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_XRCD |
+			     IBV_SRQ_INIT_ATTR_CQ | IBV_SRQ_INIT_ATTR_PD,
+		.srq_type = IBV_SRQT_XRC, .pd = pd, .xrcd = target.xrcd, .cq = cq,
+	};
 
 	need(ibv_create_qp_ex(context, &target), "XRC QP");
+	need(ibv_create_srq_ex(context, &shared), "XRC SRQ");
+}
+
+static struct ibv_wq *make_ready_wq(void)
+{
+	struct ibv_wq_init_attr init = {
+		.wq_type = IBV_WQT_RQ, .max_wr = 1, .max_sge = 1, .pd = pd, .cq = cq,
+	};
+	struct ibv_wq_attr ready = { .attr_mask = IBV_WQ_ATTR_STATE, .wq_state = IBV_WQS_RDY };
+	struct ibv_wq *wq = need(ibv_create_wq(context, &init), "WQ");
+
+	must(ibv_modify_wq(wq, &ready), "readying a WQ");
+	return wq;
+}
+
+static void make_rss(void)
+{
+	static uint8_t key[40];
+	struct ibv_wq *wq = make_ready_wq();
+	struct ibv_rwq_ind_table_init_attr table = { .ind_tbl = &wq };
+	struct ibv_qp_init_attr_ex init = {
+		.qp_type = IBV_QPT_RAW_PACKET, .pd = pd,
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_IND_TABLE |
+			     IBV_QP_INIT_ATTR_RX_HASH,
+		.rwq_ind_tbl = need(ibv_create_rwq_ind_table(context, &table), "RSS table"),
+		.rx_hash_conf = { IBV_RX_HASH_FUNC_TOEPLITZ, sizeof(key), key,
+				  IBV_RX_HASH_SRC_IPV4 | IBV_RX_HASH_DST_IPV4 },
+	};
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = ETHERNET_PORT };
+	struct ibv_qp *qp = need(ibv_create_qp_ex(context, &init), "RSS QP");
+
+	must(ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PORT), "RSS to INIT");
+	attr.qp_state = IBV_QPS_RTR;
+	must(ibv_modify_qp(qp, &attr, IBV_QP_STATE), "RSS to RTR");
 }
 
 static void make_each(void)
@@ -127,6 +168,7 @@ static void make_each(void)
 	must(ibv_attach_mcast(need(make_qp_of(IBV_QPT_UD), "UD QP"), &group, 0xc001),
 	     "joining");
 	make_xrc();
+	make_rss();
 }
 
 static void fill(const char *kind, long most)

@@ -92,8 +92,10 @@ def suffer(lab, faults, action):
 @pytest.mark.parametrize("driver", ["cx2", "stock"])
 def test_outcome(driver, name):
     faults, action, under_stock = FAULTS[name]
+    under_ours = NEW if REPLUG in action else KEPT
     # The clock skips sleeps, of which stock's timeouts have minutes.
     with Lab([replace(STOCK, driver=driver, cpus=1, icount=True)], bays={"B2": "eth"}) as lab:
         outcome = suffer(lab, faults, action)
-        assert outcome == (under_stock if driver == "stock" else KEPT), lab.blade(1).log_tail()
+        expected = under_stock if driver == "stock" else under_ours
+        assert outcome == expected, lab.blade(1).log_tail()
         assert driver == "stock" or lab.take_problems() == []

@@ -52,6 +52,25 @@ def test_surprise_removal(boot):
 
 
 @pytest.mark.soak
+def test_a_card_that_reads_as_all_ones_can_be_removed(boot):
+    # To the driver this is a surprise removal, and the debug kernel can watch it.
+    lab = boot(OURS, STOCK, fresh=True)
+    blade = lab.blade(1)
+    card = blade.card()
+    load = Load(lab)
+    load.start_rdma()
+    card.control("fault all-ones on")
+    blade.run(f"echo 1 >{card.sysfs}/remove")
+    load.rdma_ends_by_itself()
+
+    card.control("fault clear")
+    blade.run("echo 1 >/sys/bus/pci/rescan")
+    blade.wait_until(f"[ -e {card.sysfs}/mlx4_port1 ]")
+    lab.up()
+    load.rdma_works()
+
+
+@pytest.mark.soak
 @pytest.mark.parametrize("how", ["echo 1 >/sys/bus/pci/devices/0000:01:00.0/reset", SUSPEND],
                          ids=["function reset", "suspend"])
 def test_the_netdev_outlives(boot, how):

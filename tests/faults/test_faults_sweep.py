@@ -39,7 +39,14 @@ OPERATIONS = {
                  f"devlink health set $reporter auto_recover false {BREAK}",
                  "devlink health recover $reporter", BREAK),
     "verbs": ("", "$objects each", ""),
+    "kernel verbs": ("", "echo 1 >/sys/module/kernel_objects/parameters/make", ""),
 }
+
+
+def insert(lab, module):
+    folder = shutil.copytree(Path(__file__).parent / module, lab.scratch / module)
+    call("make", "-C", kernel.get(HASTY.kernel).kdir, f"M={folder}", "modules")
+    lab.blade(1).run(f"insmod /scratch/{module}/{module}.ko")
 
 
 class Commands:
@@ -59,9 +66,7 @@ class Commands:
 class Allocations:
     def __init__(self, lab):
         self._blade = lab.blade(1)
-        folder = shutil.copytree(Path(__file__).parent / "saboteur", lab.scratch / "saboteur")
-        call("make", "-C", kernel.get(HASTY.kernel).kdir, f"M={folder}", "modules")
-        self._blade.run("insmod /scratch/saboteur/saboteur.ko")
+        insert(lab, "saboteur")
 
     def arm(self, n):
         return f"echo {n} >{SABOTEUR}/countdown"
@@ -112,4 +117,6 @@ def test_some_failure_points(boot):
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_every_failure_point(boot, name, kind):
     lab = boot(HASTY, up=False, fresh=True)
+    if name == "kernel verbs":
+        insert(lab, "kernel_objects")
     sweep(lab, kind(lab), name, 1)
