@@ -53,6 +53,15 @@ static void *make_mr(void)
 	return ibv_reg_mr(pd, memory, 64, ACCESS);
 }
 
+/* The kernel's DMA checks object to a page that is mapped twice. */
+static void *make_mr_of_a_new_page(void)
+{
+	static char pages[1 << 17][4096] __attribute__((aligned(4096)));
+	static size_t used;
+
+	return ibv_reg_mr(pd, pages[used++ % (sizeof(pages) / sizeof(*pages))], 64, ACCESS);
+}
+
 static void *make_srq(void)
 {
 	struct ibv_srq_init_attr attr = { .attr = { .max_wr = 1, .max_sge = 1 } };
@@ -177,7 +186,7 @@ static void fill(const char *kind, long most)
 		const char *name;
 		void *(*make)(void);
 	} kinds[] = {
-		{ "pd", make_pd }, { "cq", make_cq }, { "mr", make_mr },
+		{ "pd", make_pd }, { "cq", make_cq }, { "mr", make_mr_of_a_new_page },
 		{ "srq", make_srq }, { "qp", make_qp }, { "context", make_context },
 	};
 	size_t i = 0;
