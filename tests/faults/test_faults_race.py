@@ -41,6 +41,7 @@ QP_EVENTS = (0x01, 0x02, 0x03, 0x05, 0x07, 0x10, 0x11, 0x13)
 SRQ_EVENTS = (0x12, 0x14)
 CQ_EVENTS = (0x04,)
 FIRST_SRQ = 64
+CQ_OVERRUN = 412
 
 
 def actor_script(blade, moves, seed):
@@ -124,6 +125,8 @@ def test_events_race_with_their_objects(boot):
 def test_fuzzed_verbs(boot, rounds):
     blade = boot(OURS, up=False).blade(1)
     before = blade.sh("rdma resource show")
+    # The fuzzer's rings and records overlap, so its own CQs can look full to the chip.
+    blade.card().control(f"allow {CQ_OVERRUN}")
     clear_log(blade)
     taken, refused = map(int, blade.sh(f"{program('fuzz_verbs')} {SEED} {rounds}",
                                        timeout=900).split())
