@@ -4,14 +4,14 @@
 import gzip
 import json
 import re
-from pathlib import Path
 
 import pytest
 from rdma_support import OURS_FAST
 
+from lab import rootfs
 from lab.testing import STOCK
 
-SHIPPED = Path("/usr/share/doc/rdma-core/tests")
+SHIPPED = rootfs.TREE / "usr/share/doc/rdma-core/tests"
 OTHER_HARDWARE = re.compile(r"test_(mlx5|efa|cuda)")
 RESERVED_BITS = 207
 
