@@ -114,7 +114,6 @@ static __always_inline int cx2_poll(struct cx2_channel *ch,
 		done--;
 	}
 
-
 	if (done && !(++ch->interrupts % CX2_DIM_SAMPLE_INTERVAL))
 		cx2_channel_sample(ch);
 	/* From here the lanes may be unhooked, but RCU keeps them alive. */

@@ -112,11 +112,12 @@ static void put(struct mt25408 *card, struct mt_cq *cq, u8 *cqe)
 
 static void garble(u8 *cqe, u32 seed)
 {
-	g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+	GRand *rand = g_rand_new_with_seed(seed);
 
 	for (size_t at = 0; at < MT_ENTRY_SIZE; at += 4)
 		put32(cqe + at, g_rand_int(rand));
 	cqe[MT_ENTRY_SIZE - 1] &= ~MT_OWNER;
+	g_rand_free(rand);
 }
 
 bool mt_cq_post(struct mt25408 *card, u32 cqn, u8 *cqe, bool solicited)
