@@ -60,6 +60,7 @@ def test_nothing_corrupt_is_marked_good(boot):
     assert udp_counters(rig) == (good + 5, bad + 5)
 
 
+@pytest.mark.soak
 def test_runts_and_oversize_frames_are_counted(boot):
     rig = Rig(boot)
     # These go first, so that they have been counted once the errors have.
@@ -109,6 +110,7 @@ def test_receive_resumes_after_memory_runs_out(boot):
     assert_intact(rig.stream(8000, count=50))
 
 
+@pytest.mark.soak
 def test_stalled_queues_are_repaired_alone(boot):
     rig = Rig(boot)
     rig.start_echo()

@@ -60,6 +60,7 @@ def test_tables_and_identity_are_read_once(boot, tmp_path):
     assert (asked[NODE_INFO], asked[PKEY_TABLE], asked[GUID_INFO]) == (1, 2 * 4, 2 * 16)
 
 
+@pytest.mark.soak
 def test_manager_changes_become_events(boot):
     lab = boot(OURS)
     blade = lab.blade(1)
